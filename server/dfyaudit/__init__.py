@@ -1,0 +1,1 @@
+"""dfyaudit tells Dafny users what "verified" is worth."""
