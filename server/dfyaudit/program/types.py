@@ -1,0 +1,142 @@
+"""Resolved types. They compare by structure, and `str` spells them in Dafny. Synonyms are already expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct, structs
+
+if TYPE_CHECKING:
+    from dfyaudit.program.declarations import TypeDefinition
+
+
+class Type(Struct, frozen=True, kw_only=True):
+    arguments: tuple[Type, ...] = ()
+
+    def spelled(self, name: str) -> str:
+        return f"{name}<{', '.join(map(str, self.arguments))}>" if self.arguments else name
+
+
+class Basic(Type, frozen=True):
+    name: Literal["bool", "int", "nat", "real", "char", "ORDINAL"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class BitVector(Type, frozen=True):
+    width: int
+
+    def __str__(self) -> str:
+        return f"bv{self.width}"
+
+
+class Collection(Type, frozen=True):
+    """One argument; for a map, two: the key and the value."""
+
+    kind: Literal["seq", "set", "iset", "multiset", "map", "imap"]
+
+    @property
+    def element(self) -> Type:
+        return self.arguments[0]
+
+    def __str__(self) -> str:
+        return "string" if self == STRING else self.spelled(self.kind)
+
+
+class Product(Type, frozen=True):
+    """A tuple type, whose components are its arguments."""
+
+    def __str__(self) -> str:
+        return f"({', '.join(map(str, self.arguments))})"
+
+
+class Arrow(Type, frozen=True):
+    """The arguments are the parameters' types and then the result's."""
+
+    arrow: str = "->"
+
+    def __str__(self) -> str:
+        return f"({', '.join(map(str, self.arguments[:-1]))}) {self.arrow} {self.arguments[-1]}"
+
+
+class Array(Type, frozen=True):
+    dimensions: int = 1
+    nullable: bool = False
+
+    @property
+    def element(self) -> Type:
+        return self.arguments[0]
+
+    def __str__(self) -> str:
+        return self.spelled(f"array{self.dimensions if self.dimensions > 1 else ''}{'?' * self.nullable}")
+
+
+class Reference(Type, frozen=True):
+    """A class, a trait or an iterator; without a definition, `object`."""
+
+    definition: TypeDefinition | None
+    nullable: bool = False
+
+    def __str__(self) -> str:
+        return self.spelled((self.definition.short_name if self.definition else "object") + "?" * self.nullable)
+
+
+class Declared(Type, frozen=True):
+    definition: TypeDefinition
+
+    def __str__(self) -> str:
+        return self.spelled(self.definition.short_name)
+
+
+class Datatype(Declared, frozen=True):
+    """Inductive or coinductive."""
+
+
+class Constrained(Declared, frozen=True):
+    """A subset type or a newtype."""
+
+    @property
+    def base(self) -> Type:
+        return self.definition.instantiate(self.definition.base, self.arguments)
+
+
+class Abstract(Declared, frozen=True):
+    """A type declared without a definition."""
+
+
+class Parameter(Type, frozen=True):
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Undetermined(Type, frozen=True):
+    """Inference gave no answer."""
+
+    def __str__(self) -> str:
+        return "?"
+
+
+BOOL, INT, NAT, REAL, CHAR = Basic("bool"), Basic("int"), Basic("nat"), Basic("real"), Basic("char")
+STRING = Collection("seq", arguments=(CHAR,))
+UNDETERMINED = Undetermined()
+
+Instantiation = Mapping[str, Type]
+
+
+def base(type: Type) -> Type:
+    """The type whose values and operators this one has: `nat`, subset types and newtypes are seen through."""
+    while isinstance(type, Constrained):
+        type = type.base
+    return INT if type == NAT else type
+
+
+def substitute(type: Type, instantiation: Instantiation) -> Type:
+    if isinstance(type, Parameter):
+        return instantiation.get(type.name, type)
+    if not type.arguments or not instantiation:
+        return type
+    return structs.replace(type, arguments=tuple(substitute(argument, instantiation) for argument in type.arguments))
