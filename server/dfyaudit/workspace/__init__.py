@@ -1,0 +1,28 @@
+"""The user's files: reading them, joining them into programs, their settings, and the cache. It never runs Dafny.
+
+Paths are absolute and normalised (see `absolute`); a `Source.path` is such a path as a string.
+"""
+
+from dfyaudit.workspace.arguments import expand_paths
+from dfyaudit.workspace.cache import Cache
+from dfyaudit.workspace.files import SettingsError, UnreadableFile, absolute, read_text
+from dfyaudit.workspace.loading import Loaded, Loader, LoadProblem
+from dfyaudit.workspace.project import Project, find_project
+from dfyaudit.workspace.settings import Level, Settings, find_settings
+
+__all__ = [
+    "Cache",
+    "Level",
+    "LoadProblem",
+    "Loaded",
+    "Loader",
+    "Project",
+    "Settings",
+    "SettingsError",
+    "UnreadableFile",
+    "absolute",
+    "expand_paths",
+    "find_project",
+    "find_settings",
+    "read_text",
+]
