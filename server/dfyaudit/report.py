@@ -105,6 +105,11 @@ class Summary(Struct, frozen=True, kw_only=True):
     layer2: int
     layer3: int
     references_spec: int
+    unknown_verified: int = 0
+    """Those on which Dafny did not run, or gave no answer."""
+    unknown_captured: int = 0
+    files_not_audited: int = 0
+    """Files that have a `problem`, or did not parse."""
 
 
 class Report(Struct, frozen=True, kw_only=True):
