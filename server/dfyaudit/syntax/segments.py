@@ -1,0 +1,131 @@
+"""Cuts a file at the keywords that can only start a declaration, and parses each segment by itself.
+
+An edit then costs one segment, and an error cannot spread past the next cut. A segment mostly holds one declaration.
+It also holds the braces of modules and types, and fields, since `var` starts statements too.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from dfyaudit.syntax.errors import ParseError
+from dfyaudit.syntax.lexer import END, QUOTED
+from dfyaudit.syntax.messages import leftover
+from dfyaudit.syntax.outline import Include
+from dfyaudit.syntax.parser import Parser
+from dfyaudit.syntax.tree import Decl, ModuleDecl, Span, TypeDecl
+
+MODIFIERS = ("abstract", "replaceable", "ghost", "static", "opaque", "twostate", "least", "greatest", "inductive")
+CONTAINERS = ("module", "class", "trait", "datatype", "codatatype", "newtype", "type")
+KEYWORDS = (
+    *CONTAINERS,
+    *("method", "constructor", "lemma", "colemma", "function", "predicate", "copredicate", "iterator"),
+    *("const", "import", "export", "include"),
+)
+
+_MODIFIER = "|".join(MODIFIERS)
+_KEYWORD = rf"(?:function|predicate)[ \t]++method|{'|'.join(KEYWORDS)}"
+# Punctuation after a keyword shows that it was meant as a name, which is an error inside a declaration.
+_START = rf"(?:(?:{_MODIFIER})\s++){{0,5}}(?:{_KEYWORD})(?![\w'?]|[ \t]*+[:,;=)\]])"
+_UP_TO_CUT = re.compile(
+    rf"""(?:
+        [^\w'?"@{{]++
+      | (?:by\s++method|(?:old|fresh|unchanged)\s*+@|\{{:\s*+\w*+)
+      | {QUOTED}
+      | (?!{_START})[\w'?]++(?:@(?!"))?
+      | \{{
+      | (?<=>)@ | @(?![A-Za-z])
+    )*+(?:(?P<keyword>{_START})|(?P<attribute>@))?""",
+    re.ASCII | re.VERBOSE,
+)
+_AFTER_DECLARATION = frozenset({"", "}", "var", "@", *MODIFIERS, *KEYWORDS})
+_GENERATION_LENGTH = 1_000_000
+
+
+class Declared(Struct, frozen=True):
+    """A declaration in a segment. `brace` is where the `{` before its members stands, if it has one."""
+
+    span: Span
+    decl: Decl | Include
+    words: frozenset[str]
+    brace: int | None
+
+
+class Broken(Struct, frozen=True):
+    """The segment could not be read from `start` on. `before` is a complete declaration that runs into the error."""
+
+    start: int
+    message: str
+    span: Span
+    limit: bool = False
+    before: Declared | None = None
+
+
+Piece = Declared | Broken | int
+"""An integer is the offset of a `}` that closes a module or a type."""
+
+
+def cut(code: str) -> Iterator[Span]:
+    start = position = 0
+    after_attribute = False
+    while (found := _UP_TO_CUT.match(code, position)) and found.lastgroup:
+        if not after_attribute:
+            yield Span(start, start := found.start(found.lastgroup))
+        position, after_attribute = found.end(), found.lastgroup == "attribute"
+    yield Span(start, len(code))
+
+
+class _Recent:
+    """Remembers the segments read lately, in two generations: what goes unused for a whole one is dropped."""
+
+    def __init__(self) -> None:
+        self._young: dict[str, tuple[Piece, ...]] = {}
+        self._old: dict[str, tuple[Piece, ...]] = {}
+        self._length = 0
+
+    def read(self, segment: str) -> tuple[Piece, ...]:
+        segment = segment.rstrip()
+        if (pieces := self._young.get(segment)) is None:
+            pieces = self._old.get(segment) or tuple(_read(segment))
+            if self._length > _GENERATION_LENGTH:
+                self._young, self._old, self._length = {}, self._young, 0
+            self._young[segment] = pieces
+            self._length += len(segment)
+        return pieces
+
+
+read = _Recent().read
+
+
+def _read(segment: str) -> Iterator[Piece]:
+    if not segment:
+        return
+    parser = Parser(segment)
+    tokens = parser.tokens
+    while (tag := tokens.tags[parser.index]) != END:
+        first, start = parser.index, tokens.starts[parser.index]
+        if tag == "}":
+            parser.index += 1
+            yield start
+            continue
+        try:
+            decl = parser.parse("declaration", origin=start)
+        except ParseError as error:
+            yield Broken(start, error.message, error.span.shifted(start), error.limit)
+            return
+        stop = parser.index
+        words = frozenset(tokens.texts[at] for at in range(first, stop) if tokens.tags[at] == "NAME")
+        opens = tokens.tags[stop] == "{" and isinstance(decl, ModuleDecl | TypeDecl)
+        declared = Declared(Span(start, tokens.ends[stop - 1]), decl, words, tokens.starts[stop] if opens else None)
+        if opens:
+            parser.index += 1
+        elif isinstance(decl, ModuleDecl) or (isinstance(decl, TypeDecl) and decl.kind in ("class", "trait")):
+            yield Broken(start, f"expected `{{` and the members of `{decl.name}`", decl.name_span.shifted(start))
+            return
+        elif tokens.texts[stop] not in _AFTER_DECLARATION:
+            yield Broken(start, leftover(tokens, stop, "declaration"), tokens.span(stop), before=declared)
+            return
+        yield declared
