@@ -104,6 +104,10 @@ def _comma(parser: Parser) -> str | None:
     return _if_accepted(parser, "_NEXT_VARIABLE") if _next_tag(parser) == "NAME" else None
 
 
+def _backtick(parser: Parser) -> str | None:
+    return "_LOCATION" if _next_tag(parser) == "[" else _if_refused(parser, "_LOCATION")
+
+
 def _ghost(parser: Parser) -> str | None:
     tag = {"var": "_GHOST_VAR", "witness": "_GHOST_WITNESS"}.get(_next_tag(parser))
     return tag and _if_accepted(parser, tag)
@@ -144,7 +148,7 @@ READINGS: dict[str, Callable[[Parser], str | None]] = {
     ";": _semicolon,
     ",": _comma,
     "|": lambda parser: _if_refused(parser, "BIT_OR"),
-    "`": lambda parser: _if_refused(parser, "_LOCATION"),
+    "`": _backtick,
     "{": lambda parser: _if_accepted(parser, "_HINT_OPEN"),
     "calc": lambda parser: _if_accepted(parser, "_HINT_CALC"),
     "ghost": _ghost,
