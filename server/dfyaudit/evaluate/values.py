@@ -13,7 +13,7 @@ A value does not know its type: whoever prints, varies or encodes one brings the
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Struct, field
@@ -23,6 +23,9 @@ from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import Array, Reference
 
 Value = Any
+
+UNSET: Value = object()
+"""What an array cell holds until it is assigned."""
 
 
 class Multiset(Counter[Value]):
@@ -56,7 +59,7 @@ class Function(Struct, frozen=True, eq=False):
 
 
 class Ref(Struct, frozen=True):
-    """An object's identity. `number` is unique in its heap; `shape` holds an array's lengths."""
+    """An object's identity. A heap numbers its objects from 0; `shape` holds an array's lengths."""
 
     number: int
     type: Array | Reference
@@ -82,3 +85,27 @@ class State(Struct, frozen=True):
 
 def copied(heap: Heap) -> Heap:
     return {ref: contents.copy() for ref, contents in heap.items()}
+
+
+def ordered(values: Iterable[Value]) -> list[Value]:
+    """Values of one type in a fixed order, since the order of a Python set changes from process to process."""
+    return sorted(values, key=_rank)
+
+
+def _rank(value: Value) -> Value:
+    match value:
+        case int() | str():
+            return value
+        case tuple():
+            return tuple(map(_rank, value))
+        case frozenset():
+            return sorted(map(_rank, value))
+        case dict():
+            return sorted(map(_rank, value.items()))
+        case Record(constructor, fields):
+            return constructor.name, _rank(fields)
+        case Ref(number):
+            return number
+        case Function():
+            return value.text or ""
+    return -1 if value is None else value

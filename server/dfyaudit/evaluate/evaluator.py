@@ -1,0 +1,139 @@
+"""The evaluator as others see it: the value of a term, and what a body does with an input."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from msgspec import Struct
+
+from dfyaudit.evaluate.anatomy import fields_of, plainest, type_of
+from dfyaudit.evaluate.bodies import Bodies
+from dfyaudit.evaluate.expressions import Expressions
+from dfyaudit.evaluate.heaps import Region, region
+from dfyaudit.evaluate.machine import Exhausted, Machine, Scope, Undefined, Unknown
+from dfyaudit.evaluate.values import UNSET, Heap, State, Value, copied
+from dfyaudit.program.declarations import Routine
+from dfyaudit.program.terms import Frame, Term
+from dfyaudit.program.types import Array, Type
+from dfyaudit.syntax.tree import Span
+
+STEPS = 4_000
+_NOTHING = State({})
+
+
+class Returned(Struct, frozen=True):
+    exit: State
+    chose: bool = False
+    """The body made a free choice, so another run may end otherwise."""
+    filled: bool = False
+    """The body left part of its result unassigned, and plain values stand in for it."""
+    tainted: bool = False
+    """It passed an assumption that could not be checked."""
+
+
+class Broke(Struct, frozen=True):
+    """`what` completes "the body …"."""
+
+    what: str
+    span: Span | None
+
+
+class Stuck(Struct, frozen=True):
+    """`reason` completes "unknown because of …"."""
+
+    reason: str
+    exhausted: bool = False
+
+
+Run = Returned | Broke | Stuck
+
+
+class Evaluator:
+    """Keeps compiled code and the results of pure calls, and counts the steps spent."""
+
+    def __init__(self, *, assertion_steps: int = 0) -> None:
+        self._machine = Machine()
+        self._machine.spare = assertion_steps
+        self._expressions = Expressions(self._machine)
+        self._bodies = Bodies(self._expressions)
+        self.spent = 0
+        self.doubt = ""
+        """Why the last answer that was None was not known."""
+
+    def value(self, term: Term, state: State = _NOTHING, old: Heap | None = None, steps: int = STEPS) -> Value:
+        """Raises `Unknown` or `Undefined`."""
+        return self._evaluate(self._expressions.compile(term), state, old, steps)
+
+    def holds(self, term: Term, state: State = _NOTHING, old: Heap | None = None, steps: int = STEPS) -> bool | None:
+        return self._decide(self._expressions.compile(term), state, old, steps)
+
+    def contains(self, type: Type, value: Value) -> bool | None:
+        membership = self._expressions.membership
+        if not membership.is_narrow(type):
+            return True
+        return self._decide(lambda scope: membership.contains(type, value), _NOTHING, None, STEPS)
+
+    def region(self, frames: Sequence[Frame], state: State) -> Region:
+        """Raises `Unknown` or `Undefined`."""
+        covered: Region = self._evaluate(region(self._expressions, frames), state, None, STEPS)
+        return covered
+
+    def run(self, routine: Routine, entry: State, *, seed: int = 0, careful: bool = False, steps: int = STEPS) -> Run:
+        """`seed` steers free choices. A `careful` run is discarded if a callee does not keep its own contract."""
+        machine, heap = self._machine, copied(entry.heap)
+
+        def execute(scope: Scope) -> Scope:
+            machine.careful, machine.choices = careful, Random(seed) if seed else None
+            if isinstance(routine.body, Term):
+                scope[routine.outs[0]] = self._expressions.compile(routine.body)(scope)
+            else:
+                self._bodies.body(routine)(scope)
+            return scope
+
+        try:
+            scope = self._evaluate(execute, State(entry.values, heap), before(routine, entry), steps)
+            filled = _fill(routine, scope, heap)
+        except Undefined as failure:
+            return Stuck("an assumption") if machine.tainted else Broke(failure.what, failure.span)
+        except Unknown as unknown:
+            return Stuck(str(unknown), isinstance(unknown, Exhausted))
+        return Returned(State({out: scope[out] for out in routine.outs}, heap), machine.chose, filled, machine.tainted)
+
+    def _decide(self, code: Callable[[Scope], Value], state: State, old: Heap | None, steps: int) -> bool | None:
+        try:
+            return bool(self._evaluate(code, state, old, steps))
+        except Unknown as unknown:
+            self.doubt = str(unknown)
+        except Undefined as undefined:
+            self.doubt = f"a clause that {undefined.what}"
+        return None
+
+    def _evaluate(self, code: Callable[[Scope], Value], state: State, old: Heap | None, steps: int) -> Value:
+        self._machine.start(state.heap, state.heap if old is None else old, steps)
+        try:
+            return code(Scope(state.values))
+        except RecursionError:
+            raise Exhausted("the depth of recursion") from None
+        finally:
+            self.spent += steps - self._machine.fuel + 4
+
+
+def before(routine: Routine, entry: State) -> Heap:
+    """The heap that `old` and `fresh` refer to, in which a constructor's object does not exist yet."""
+    if routine.kind != "constructor" or routine.this is None:
+        return entry.heap
+    return {ref: contents for ref, contents in entry.heap.items() if ref != entry.values[routine.this]}
+
+
+def _fill(routine: Routine, scope: Scope, heap: Heap) -> bool:
+    """Give a plain value to whatever the body left unassigned, and say whether there was any."""
+    gaps: list[tuple[Value, Value, Type]] = [(scope, out, out.type) for out in routine.outs if out not in scope]
+    for ref, contents in heap.items():
+        if isinstance(ref.type, Array):
+            gaps += [(contents, number, ref.type.element) for number, cell in enumerate(contents) if cell is UNSET]
+        else:
+            gaps += [(contents, field, type_of(field, ref)) for field in fields_of(ref) if field not in contents]
+    for holder, key, type in gaps:
+        holder[key] = plainest(type)
+    return bool(gaps)

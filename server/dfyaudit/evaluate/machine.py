@@ -1,0 +1,93 @@
+"""What compiled code runs on: the heaps, the budgets, and the ways in which an evaluation can end early."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import prod
+from random import Random
+from typing import NoReturn
+
+from dfyaudit.evaluate.values import UNSET, Heap, Ref, Value
+from dfyaudit.program.terms import Variable
+from dfyaudit.program.types import Array, Reference
+from dfyaudit.syntax.tree import Span
+
+MAX_ELEMENTS = 20_000
+MAX_BITS = 8_192
+MAX_DEPTH = 400
+
+
+class Unknown(Exception):
+    """There is a value, but we cannot tell which. The argument completes "unknown because of …"."""
+
+
+class Exhausted(Unknown):
+    """A budget ran out."""
+
+
+class Undefined(Exception):
+    """The code did what Dafny forbids. `what` completes "the body …"."""
+
+    def __init__(self, what: str, span: Span | None = None) -> None:
+        self.what, self.span = what, span
+
+
+class Scope(dict[Variable, Value]):
+    def __missing__(self, variable: Variable) -> NoReturn:
+        raise Unknown(f"the undetermined value of {variable.name}")
+
+
+Code = Callable[[Scope], Value]
+
+
+class Machine:
+    __slots__ = ("careful", "choices", "chose", "depth", "fuel", "heap", "labels", "old", "spare", "tainted")
+
+    def __init__(self) -> None:
+        self.spare = 0
+        """Steps set aside for assertions and invariants, which are skipped once these are spent."""
+        self.start({}, {}, 0)
+
+    def start(self, heap: Heap, old: Heap, fuel: int) -> None:
+        self.heap, self.old, self.fuel = heap, old, fuel
+        self.labels: dict[str, Heap] = {}
+        self.depth = 0
+        self.choices: Random | None = None
+        self.chose = False
+        self.careful = False
+        """Check the contracts of callees too, so that a failure is blamed on the right declaration."""
+        self.tainted = False
+        """The run passed an assumption that may be false, so nothing can be blamed on it."""
+
+    def spend(self, steps: int = 1) -> None:
+        self.fuel -= steps
+        if self.fuel < 0:
+            raise Exhausted("the step budget")
+
+    def choose(self, options: Sequence[Value]) -> Value:
+        self.chose |= len(options) > 1
+        return self.choices.choice(options) if self.choices else options[0]
+
+    def discard(self) -> NoReturn:
+        self.tainted = True
+        raise Unknown("an assumption that is false")
+
+    def allocate(self, type: Array | Reference, shape: tuple[int, ...] = ()) -> Ref:
+        ref = Ref(len(self.heap), type, shape)
+        self.spend(sized(prod(shape)) // 8 + 1)
+        self.heap[ref] = [UNSET] * prod(shape) if isinstance(type, Array) else {}
+        return ref
+
+    def contents(self, ref: Ref | None) -> Value:
+        if ref is None:
+            raise Undefined("dereferences null")
+        try:
+            return self.heap[ref]
+        except KeyError:
+            raise Unknown("an object that did not exist yet") from None
+
+
+def sized(count: int) -> int:
+    if count > MAX_ELEMENTS:
+        raise Exhausted(f"a value of more than {MAX_ELEMENTS:,} elements")
+    return count

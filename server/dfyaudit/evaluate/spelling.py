@@ -1,0 +1,92 @@
+"""Values as Dafny expressions."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from dfyaudit.evaluate.anatomy import components, fields_of, stored, type_of
+from dfyaudit.evaluate.values import Heap, Ref, Value, ordered
+from dfyaudit.program.types import BOOL, CHAR, REAL, Array, Arrow, Collection, Datatype, Product, Type, base
+
+_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
+_MAX_PARTS = 2_000
+
+
+def spell(value: Value, type: Type, heap: Heap | None = None, names: dict[Ref, str] | None = None) -> str:
+    """An array is written as the sequence of its cells, and an object as `Class(field := value)`.
+
+    An object in `names` is called by that name instead.
+    """
+    return _Speller(heap or {}, dict(names or {})).spell(value, type)
+
+
+class _Speller:
+    def __init__(self, heap: Heap, names: dict[Ref, str]) -> None:
+        self.heap, self.names, self.room = heap, names, _MAX_PARTS
+
+    def spell(self, value: Value, type: Type) -> str:
+        self.room -= 1
+        if self.room < 0:
+            return "…"
+        if value is None:
+            return "null"
+        if isinstance(value, Ref):
+            return self.names.get(value) or self._object(value)
+        shape = base(type)
+        if isinstance(shape, Collection) and shape.kind == "seq" and base(shape.element) == CHAR:
+            return _quoted("".join(value), '"')
+        parts = [self.spell(*part) for part in components(value, shape)]
+        match shape:
+            case Collection("seq"):
+                return f"[{', '.join(parts)}]"
+            case Collection("map" | "imap" as kind):
+                return f"{kind}[{', '.join(map('{} := {}'.format, parts, parts[len(value) :]))}]"
+            case Collection("multiset"):
+                counts = [min(value[element], _MAX_PARTS) for element in ordered(value)]
+                return f"multiset{{{', '.join(p for p, n in zip(parts, counts, strict=True) for _ in range(n))}}}"
+            case Collection(kind):
+                return f"{kind.removeprefix('set')}{{{', '.join(parts)}}}"
+            case Product():
+                return f"({', '.join(parts)})"
+            case Datatype():
+                return f"{value.constructor.name}({', '.join(parts)})" if parts else str(value.constructor.name)
+            case Arrow():
+                return str(value.text or "a function")
+        if shape == BOOL:
+            return "true" if value else "false"
+        if shape == CHAR:
+            return _quoted(value, "'")
+        return _real(Fraction(value)) if shape == REAL else str(value)
+
+    def _object(self, ref: Ref) -> str:
+        if isinstance(ref.type, Array):
+            if len(ref.shape) == 1 and base(ref.type.element) == CHAR:
+                return _quoted("".join(cell for cell, _ in stored(ref, self.heap)), '"')
+            return _rows([self.spell(*cell) for cell in stored(ref, self.heap)], ref.shape)
+        self.names[ref] = name = str(ref.type).partition("<")[0].removesuffix("?")
+        contents = self.heap.get(ref, {})
+        fields = [field for field in fields_of(ref) if field in contents]
+        return f"{name}({', '.join(f'{f.short_name} := {self.spell(contents[f], type_of(f, ref))}' for f in fields)})"
+
+
+def _rows(cells: list[str], shape: tuple[int, ...]) -> str:
+    if len(shape) > 1 and shape[0]:
+        width = len(cells) // shape[0]
+        cells = [_rows(cells[row * width : (row + 1) * width], shape[1:]) for row in range(shape[0])]
+    return f"[{', '.join(cells)}]"
+
+
+def _quoted(text: str, quote: str) -> str:
+    def escaped(character: str) -> str:
+        plain = "\\" + quote if character == quote else _ESCAPES.get(character, character)
+        return plain if plain.isprintable() else f"\\U{{{ord(character):x}}}"
+
+    return quote + "".join(map(escaped, text)) + quote
+
+
+def _real(value: Fraction) -> str:
+    for digits in range(1, 30):
+        if (scaled := abs(value) * 10**digits).denominator == 1:
+            whole, fraction = divmod(int(scaled), 10**digits)
+            return f"{'-' * (value < 0)}{whole}.{fraction:0{digits}}"
+    return f"{value.numerator}.0 / {value.denominator}.0"
