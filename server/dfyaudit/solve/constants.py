@@ -1,0 +1,95 @@
+"""Concrete values as symbolic ones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from dfyaudit.evaluate.values import Function, Record, Ref, Value
+from dfyaudit.program.types import BOOL, INT, REAL, Arrow, BitVector, Collection, Parameter, Product, Type, base
+from dfyaudit.solve.answers import Unencodable
+from dfyaudit.solve.scope import Scope
+from dfyaudit.solve.script import call
+from dfyaudit.solve.sorts import is_data
+from dfyaudit.solve.symbolic import Built, Closure, Symbolic, is_map
+
+if TYPE_CHECKING:
+    from dfyaudit.solve.encoder import Encoder
+
+
+def lift(encoder: Encoder, value: Value, type: Type, numbers: Mapping[Ref, int]) -> Symbolic:
+    """`numbers` says which integer stands for each object."""
+    values, type = encoder.values, base(type)
+    match value, type:
+        case int() | Fraction(), _ if type == REAL:
+            fraction = call("/", f"{abs(value.numerator)}.0", f"{value.denominator}.0")
+            return fraction if value >= 0 else call("-", fraction)
+        case int(), BitVector(width) if width:
+            return f"(_ bv{value % (1 << width)} {width})"
+        case int(), _ if values.sorts(type) == ("Bool" if isinstance(value, bool) else "Int"):
+            return value
+        case str(), _:
+            return ord(value)
+        case None, _:
+            return 0
+        case Ref(), _ if value in numbers:
+            return numbers[value]
+        case tuple(), Collection("seq"):
+            return values.sequence([lift(encoder, item, type.element, numbers) for item in value], type.element)
+        case tuple(), Product():
+            return Built(0, _lift_all(encoder, value, type.arguments, numbers))
+        case Record(constructor, fields), _ if is_data(type):
+            variant = constructor.datatype.constructors.index(constructor)
+            return Built(variant, _lift_all(encoder, fields, values.sorts.variants(type)[variant], numbers))
+        case frozenset() | dict(), Collection():
+            entries = [
+                (True, lift(encoder, key, type.element, numbers), _entry(encoder, value, key, type, numbers))
+                for key in sorted(value, key=_rank)
+            ]
+            return values.table(entries, type)
+        case Function(), Arrow():
+            return _function(encoder, value, type, numbers)
+    raise Unencodable
+
+
+def _lift_all(
+    encoder: Encoder, items: Sequence[Value], types: Sequence[Type], numbers: Mapping[Ref, int]
+) -> tuple[Symbolic, ...]:
+    return tuple(lift(encoder, item, type, numbers) for item, type in zip(items, types, strict=True))
+
+
+def _entry(encoder: Encoder, table: Value, key: Value, type: Collection, numbers: Mapping[Ref, int]) -> Symbolic:
+    if is_map(type):
+        return lift(encoder, table[key], type.arguments[1], numbers)
+    return table[key] if type.kind == "multiset" else 1
+
+
+def _rank(value: Value) -> str:
+    """An order on values that does not depend on hashing."""
+    match value:
+        case tuple():
+            return f"({','.join(map(_rank, value))})"
+        case frozenset() | dict():
+            return _rank(tuple(sorted(map(_rank, value.items() if isinstance(value, dict) else value))))
+        case Record(constructor, fields):
+            return constructor.name + _rank(fields)
+    return str(value.number if isinstance(value, Ref) else value)
+
+
+def _function(encoder: Encoder, function: Function, type: Arrow, numbers: Mapping[Ref, int]) -> Closure:
+    """A Python function can be asked about known integers only."""
+    *parameters, result = type.arguments
+    values = encoder.values
+
+    def apply(_: Scope, arguments: Sequence[Symbolic]) -> Symbolic:
+        plain = all(base(type) in (INT, BOOL) or isinstance(type, Parameter) for type in parameters)
+        if plain and function.requires is None and all(isinstance(argument, int) for argument in arguments):
+            return lift(encoder, function.apply(*arguments), result, numbers)
+        return values.unknown(function, result, list(zip(arguments, parameters, strict=True)))
+
+    def requires(_: Scope, arguments: Sequence[Symbolic]) -> Symbolic:
+        typed = list(zip(arguments, parameters, strict=True))
+        return function.requires is None or values.unknown((function, "requires"), BOOL, typed)
+
+    return Closure(apply, requires, lambda: values.unknown(function, type))

@@ -1,0 +1,74 @@
+"""What makes a model easy to read: short collections, small numbers, letters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from dfyaudit.program.types import CHAR, INT, REAL, Array, BitVector, Collection, Parameter, Reference, Type, base
+from dfyaudit.solve.heap import Heap, field_type
+from dfyaudit.solve.query import Query
+from dfyaudit.solve.script import Scalar, both, call
+from dfyaudit.solve.sorts import is_data
+from dfyaudit.solve.symbolic import Symbolic, Values, is_map
+
+_SHORT = 3
+_LENGTHS = (_SHORT, 12, 600)
+_MAGNITUDES = (9, 1000)
+_DEEPEST = 3
+
+
+def preferences(query: Query) -> list[Scalar]:
+    """Conditions that can be given up one by one. Reading an object's fields also makes their types known to Z3."""
+    values, groups = query.encoder.values, []
+    for scope in (query.start, *query.results):
+        for variable, value in scope.values.items():
+            is_input = variable in query.start.values
+            if is_input and (
+                query.given if scope is query.start else not values.sorts.holds(variable.type, Array, Reference)
+            ):
+                continue
+            grouped: dict[object, list[Scalar]] = {}
+            for group, condition in _simple(values, scope.heap, value, variable.type, 0):
+                grouped.setdefault(group, []).append(condition)
+            groups += [both(*conditions) for conditions in grouped.values()]
+    return [group for group in dict.fromkeys(groups) if isinstance(group, str)]
+
+
+def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int) -> Iterator[tuple[object, Scalar]]:
+    script, type = values.script, base(type)
+    parts: list[tuple[Symbolic, Type]] = []
+    lengths: list[Scalar] = []
+    if type == INT or isinstance(type, Parameter):
+        yield from ((most, call("<=", -most, value, most)) for most in _MAGNITUDES)
+    elif type == CHAR:
+        yield "letter", call("<=", ord("a"), value, ord("z"))
+        yield "printable", call("<=", ord(" "), value, ord("~"))
+    elif type == REAL:
+        yield "real", call("<=", "(- 9.0)", value, "9.0")
+    elif isinstance(type, BitVector) and type.width > 4:
+        yield "bits", call("bvult", value, f"(_ bv16 {type.width})")
+    elif depth >= _DEEPEST:
+        return
+    elif isinstance(type, Array):
+        lengths = [heap.length(value, type, dimension) for dimension in range(type.dimensions)]
+        cells = product(range(_SHORT), repeat=type.dimensions)
+        parts = [(heap.element(value, type, indices), type.element) for indices in cells]
+        if heap.before is None or values.bound is None:
+            heap.each_cell(value, type, lambda indices: heap.element(value, type, indices) is None)
+    elif isinstance(type, Reference) and type.definition:
+        parts = [(heap.read(value, type, field), field_type(type, field)) for field in type.definition.fields]
+    elif isinstance(type, Collection) and type.kind == "seq":
+        lengths, parts = [value.length], [(value.at(index), type.element) for index in range(_SHORT)]
+    elif isinstance(type, Collection):
+        values.exact &= value.support is not None
+        parts = [(key, type.element) for key in value.support or ()]
+        parts += [(value.get(key), type.arguments[1] if is_map(type) else INT) for key in value.support or ()]
+    elif is_data(type):
+        variants = enumerate(values.sorts.variants(type))
+        parts = [(values.field(value, type, v, k), its) for v, fields in variants for k, its in enumerate(fields)]
+    for length in lengths:
+        yield from ((("length", depth, most), script.no_more(length, most)) for most in _LENGTHS)
+    for part, its in parts:
+        script.spend()
+        yield from _simple(values, heap, part, its, depth + 1)

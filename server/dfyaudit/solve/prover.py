@@ -1,0 +1,67 @@
+"""Questions about one routine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from dfyaudit.evaluate.values import State
+from dfyaudit.program.declarations import Routine
+from dfyaudit.program.terms import Old, Term
+from dfyaudit.solve.answers import Answer
+
+if TYPE_CHECKING:
+    from dfyaudit.solve.attempts import Attempts
+    from dfyaudit.solve.query import Query
+
+
+class Prover:
+    """Cheap to make: the encoder is imported, and Z3 started, by the first question that needs them.
+
+    `effort` scales every budget. No question raises an exception.
+    """
+
+    def __init__(self, routine: Routine) -> None:
+        self.routine = routine
+        self._attempts: Attempts | None = None
+
+    def find(
+        self,
+        *facts: Term,
+        entry: State | None = None,
+        unlike: Sequence[State] = (),
+        idle: bool = False,
+        unfold: bool = True,
+        effort: int = 1,
+    ) -> Answer:
+        """Can the facts all be true on exit? Only types and the `modifies` clause are taken for granted.
+
+        `entry` fixes the input. The result must differ from each exit state in `unlike`. With `idle`, no old object
+        changes. Without `unfold`, the program's functions stay uninterpreted.
+        """
+
+        def pose(query: Query) -> None:
+            result = query.result(idle=idle)
+            query.state(facts, result)
+            for state in unlike:
+                query.tell_apart(result, query.known_result(state))
+
+        return self._answer(pose, entry, 2 if unfold else None, effort)
+
+    def find_two(self, *, effort: int = 1) -> Answer:
+        """Is there a legal input for which the `ensures` accepts two different results?"""
+
+        def pose(query: Query) -> None:
+            one, other = query.result(), query.result()
+            query.state([Old(clause.term, type=clause.term.type) for clause in self.routine.requires], one)
+            for result in (one, other):
+                query.state([clause.term for clause in self.routine.ensures], result)
+            query.tell_apart(one, other)
+
+        return self._answer(pose, None, 0, effort)
+
+    def _answer(self, pose: Callable[[Query], None], entry: State | None, fuel: int | None, effort: int) -> Answer:
+        from dfyaudit.solve.attempts import Attempts
+
+        self._attempts = self._attempts or Attempts(self.routine)
+        return self._attempts.answer(pose, entry, fuel, effort)
