@@ -98,6 +98,8 @@ def check(
             accepted = Baseline.read(baseline) if baseline else None
             with ProgressBar() as bar:
                 report = audit_paths(paths, options, jobs=jobs or _cores(), on_start=bar.start, on_file=bar.advance)
+            if not report.files:
+                raise _Refusal("there is no Dafny file to audit.")
             if write_baseline:
                 accepted = Baseline.of(report, write_baseline.parent)
                 _save(as_json(accepted), write_baseline)
