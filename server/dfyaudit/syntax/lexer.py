@@ -9,18 +9,19 @@ from dfyaudit.syntax.tree import Span
 
 END = "$END"
 
+# Only single characters repeat possessively: before 3.11.5, Python gets that wrong for groups.
 _ESCAPE = r"""\\(?:['"\\0nrt]|u[0-9a-fA-F]{4}|U\{[0-9a-fA-F][0-9a-fA-F_]*+\})"""
 _CHAR = rf"'(?<![\w'?]')(?:[^'\\\r\n]|{_ESCAPE})'"
-_STRING = rf'"(?:[^"\\\r\n]++|{_ESCAPE})*+"|@"(?:[^"]++|"")*+"'
+_STRING = rf'"(?:[^"\\\r\n]++|{_ESCAPE})*"|@"(?:[^"]++|"")*"'
 
-QUOTED = rf'{_CHAR}|{_STRING}|"(?:[^"\\\r\n]++|\\[^\r\n])*+"?'
+QUOTED = rf'{_CHAR}|{_STRING}|"(?:[^"\\\r\n]++|\\[^\r\n])*"?'
 """A character or a string. A string that is left open stops with its line."""
 
-_DIGITS = r"\d(?:_?\d)*+"
+_DIGITS = r"\d(?:_?\d)*"
 _LITERALS = {
     "CHAR": _CHAR,
     "NAME": r"[A-Za-z_?'][\w'?]*+",
-    "HEX": r"0x[0-9a-fA-F](?:_?[0-9a-fA-F])*+",
+    "HEX": r"0x[0-9a-fA-F](?:_?[0-9a-fA-F])*",
     "REAL": rf"{_DIGITS}(?:\.{_DIGITS}(?:e-?{_DIGITS})?|e-?{_DIGITS})",
     "DIGITS": _DIGITS,
     "STRING": _STRING,

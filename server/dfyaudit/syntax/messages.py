@@ -37,7 +37,7 @@ def unexpected(parser: Parser) -> tuple[str, Span]:
         after = f" after {quote(tokens.texts[index - 1])}" if index else ""
         return f"expected {expected or 'more'}{after}", tokens.span(max(index - 1, 0))
     message = f"expected {expected}, but found {quote(text)}" if expected else f"{quote(text)} is not expected here"
-    if tag == "=" and (meant := [quote(operator) for operator in (":=", "==") if parser.accepts(operator)]):
+    if tag == "=" and (meant := [quote(operator) for operator in ("==", ":=") if parser.accepts(operator)]):
         message = f"`=` is not an operator; write {' or '.join(meant)}"
     elif tag == text and text.isalpha() and expected == "a name":
         message = f"expected a name, but {quote(text)} is a keyword"
@@ -64,13 +64,16 @@ def quote(text: str) -> str:
 
 
 def _expected(parser: Parser) -> str:
-    # After a loop's guard or an attribute's name a phrase may start, but punctuation is what was forgotten.
-    if not parser.accepts("&&", "NAME", "==>") or parser.accepts("exists"):
+    # After a loop's guard a statement may start, but punctuation is more likely what was forgotten.
+    after_operand = parser.accepts("%")
+    if not after_operand:
         for tag, phrase in _PHRASES.items():
             if parser.accepts(tag):
                 return phrase
     choices = [tag for tag in _PUNCTUATION if parser.accepts(tag)]
-    if parser.accepts("["):
+    if choices and choices[0] in (")", "]"):
+        return f"`,` or `{choices[0]}`" if parser.accepts(",") else quote(choices[0])
+    if after_operand or parser.accepts("@"):
         choices = [tag for tag in choices if tag not in ("(", ">")]
     return " or ".join("a string" if tag == "STRING" else quote(tag) for tag in choices[:3])
 

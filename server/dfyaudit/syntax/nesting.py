@@ -13,19 +13,18 @@ from msgspec import Struct
 from dfyaudit.syntax import segments
 from dfyaudit.syntax.lexer import QUOTED
 from dfyaudit.syntax.limits import MAX_MODULE_DEPTH, MAX_PROBLEMS
-from dfyaudit.syntax.lines import Lines
+from dfyaudit.syntax.margins import Margins
 from dfyaudit.syntax.outline import Entry, Include, SyntaxProblem
 from dfyaudit.syntax.segments import CONTAINERS, KEYWORDS, MODIFIERS, Broken, Declared
 from dfyaudit.syntax.tree import ConstDecl, Decl, FieldDecl, ModuleDecl, RoutineDecl, Span
 
 _HEAD = re.compile(
-    rf"""(?:@\w++(?:\((?:{QUOTED}|[^()"]|\([^()]*+\))*+\))?\s*+|(?:{"|".join(MODIFIERS)})\s++)*+
+    rf"""(?:@\w++(?:\((?>{QUOTED}|[^()"]|\([^()]*+\))*\))?\s*+|(?:{"|".join(MODIFIERS)})\s++)*
     (?P<keyword>{"|".join(KEYWORDS)}|var)\b\s*+(?:(?:method|opened)\s++)?
-    (?:\{{:[^{{}}]*+\}}\s*+)*+(?P<name>[\w'?]++(?:\.[\w'?]++)*+)?""",
+    (?:\{{:[^{{}}]*+\}}\s*+)*(?P<name>[\w'?]++(?:\.[\w'?]++)*)?""",
     re.ASCII | re.VERBOSE,
 )
 _LANDMARK = re.compile(rf"{QUOTED}|[{{}}]|(?<![\w'?])(?:ghost\s++)?var\s++[\w'?]++\s*+:(?![=|-])", re.ASCII)
-_INDENT = re.compile(r"[ \t]*")
 
 
 class Nested(Struct, frozen=True):
@@ -71,7 +70,7 @@ class _Nesting:
         self.open: list[_Container] = []
         self.includes: list[Include] = []
         self.problems: list[SyntaxProblem] = []
-        self._lines: Lines | None = None
+        self.margins = Margins(code)
 
     def run(self, cuts: list[Span]) -> Nested:
         try:
@@ -132,15 +131,16 @@ class _Nesting:
 
     def _is_outdented(self, start: int) -> bool:
         container = self.open[-1]
-        margin = self._indent(container.start)
-        if not self._begins_line(start) or self._indent(start) > margin:
+        margin = self.margins.at(container.start)
+        if not self.margins.begins_line(start) or self.margins.at(start) > margin:
             return False
-        # Many modules leave their members unindented.
-        is_module = container.header is not None and not container.is_type
-        return self._indent(container.members[0].offset) > margin if container.members else not is_module
+        if container.members:
+            return self.margins.at(container.members[0].offset) > margin
+        # An outermost module often leaves its members unindented.
+        return container.header is None or container.is_type or margin > 0
 
     def _close_at(self, brace: int) -> None:
-        while self.missing_braces and len(self.open) > 1 and self._is_left_of(brace, self.open[-1].start):
+        while self.missing_braces and len(self.open) > 1 and self.margins.is_left_of(brace, self.open[-1].start):
             self._abandon()
         if self.open:
             self._close(brace + 1)
@@ -177,14 +177,14 @@ class _Nesting:
 
     def _stands_apart(self, before: Declared, start: int, stray: Span) -> bool:
         """Whether stray text is the beginning of a new declaration, and no part of the one before it."""
-        if not self._begins_line(stray.start) or self._indent(stray.start) > self._indent(start):
+        if not self.margins.begins_line(stray.start) or self.margins.at(stray.start) > self.margins.at(start) + 1:
             return False
         awaits_body = isinstance(before.decl, RoutineDecl) and before.decl.body is None
         return not awaits_body or "{" not in stray.of(self.code)
 
     def _recover(self, start: int, end: int) -> None:
         """Looks through unreadable text for the braces of containers, and for fields."""
-        margin, depth = self._indent(start), 0
+        margin, depth = self.margins.at(start), 0
         self._innermost().damaged = True
         head = _HEAD.match(self.code, start, end)
         is_container = head is not None and head["keyword"] in CONTAINERS
@@ -213,13 +213,13 @@ class _Nesting:
     def _closes_container(self, brace: int, margin: int, depth: int) -> bool:
         if not self.open:
             return False
-        outer_margin = self._indent(self.open[-1].start)
-        if margin > outer_margin and self._begins_line(brace):
-            return self._indent(brace) <= outer_margin
-        return depth == 0 and (margin <= outer_margin or self._indent(brace) <= margin)
+        outer_margin = self.margins.at(self.open[-1].start)
+        if margin > outer_margin and self.margins.begins_line(brace):
+            return self.margins.at(brace) <= outer_margin
+        return depth == 0 and (margin <= outer_margin or self.margins.at(brace) <= margin)
 
     def _is_field(self, start: int, margin: int) -> bool:
-        return self._innermost().is_type and self._begins_line(start) and self._indent(start) <= margin
+        return self._innermost().is_type and self.margins.begins_line(start) and self.margins.at(start) <= margin
 
     def _report(self, problem: SyntaxProblem) -> None:
         if len(self.problems) >= MAX_PROBLEMS:
@@ -230,19 +230,3 @@ class _Nesting:
 
     def _innermost(self) -> _Container:
         return self.open[-1] if self.open else self.file
-
-    # Layout
-
-    def _line_start(self, offset: int) -> int:
-        self._lines = self._lines or Lines(self.code)
-        return offset - self._lines.position(offset)[1]
-
-    def _indent(self, offset: int) -> int:
-        spaces = _INDENT.match(self.code, self._line_start(offset))
-        return len(spaces[0]) if spaces else 0
-
-    def _begins_line(self, offset: int) -> bool:
-        return self._line_start(offset) + self._indent(offset) == offset
-
-    def _is_left_of(self, offset: int, other: int) -> bool:
-        return self._begins_line(offset) and self._indent(offset) < self._indent(other)

@@ -39,7 +39,7 @@ class Parser:
         """
         first = self.index
         phrase = self._run(self._grammar.entry_states[entry], origin)
-        if self.index - first > MAX_DEPTH // 4 and isinstance(phrase, Node):
+        if self.index - first > MAX_DEPTH // 2 and isinstance(phrase, Node):
             _check_depth(phrase)
         return phrase
 

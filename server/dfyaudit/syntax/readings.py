@@ -7,6 +7,7 @@ and returns the token's other tag, or None to leave it as it is.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ _AFTER_TYPE_ARGUMENTS = frozenset(
     | {"then", "else", "case", "as", "is", "by", "in", "witness", "ghost", "static", "var", END}
     | {"requires", "ensures", "reads", "modifies", "decreases", "invariant"}
 )
+_NEVER_GENERIC = re.compile(r"bool|char|int|nat|real|string|ORDINAL|object\??|bv\d+")
 _MAX_TYPE_NESTING = 32
 
 
@@ -66,7 +68,11 @@ def _less(parser: Parser) -> str | None:
         return "_FROM"
     if parser.accepts("_TYPE_OPEN"):
         return "_TYPE_OPEN"
-    if _opens_type_arguments(parser.tokens.tags, parser.index) and parser.accepts("_INSTANCE_OPEN"):
+    if (
+        _opens_type_arguments(parser.tokens.tags, parser.index)
+        and not _NEVER_GENERIC.fullmatch(parser.tokens.texts[parser.index - 1])
+        and parser.accepts("_INSTANCE_OPEN")
+    ):
         return "_INSTANCE_OPEN"
     return _if_accepted(parser, "SHIFT") if _touches(parser, "<") else None
 

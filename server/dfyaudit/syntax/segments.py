@@ -30,15 +30,15 @@ _MODIFIER = "|".join(MODIFIERS)
 _KEYWORD = rf"(?:function|predicate)[ \t]++method|{'|'.join(KEYWORDS)}"
 # Punctuation after a keyword shows that it was meant as a name, which is an error inside a declaration.
 _START = rf"(?:(?:{_MODIFIER})\s++){{0,5}}(?:{_KEYWORD})(?![\w'?]|[ \t]*+[:,;=)\]])"
+_FILLER = r"""[^\w'?"@{]"""
+_NO_CUT = r"by\s++method|(?:old|fresh|unchanged)\s*+@"
 _UP_TO_CUT = re.compile(
     rf"""(?:
-        [^\w'?"@{{]++
-      | (?:by\s++method|(?:old|fresh|unchanged)\s*+@|\{{:\s*+\w*+)
-      | {QUOTED}
-      | (?!{_START})[\w'?]++(?:@(?!"))?
-      | \{{
-      | (?<=>)@ | @(?![A-Za-z])
-    )*+(?:(?P<keyword>{_START})|(?P<attribute>@))?""",
+        (?!{_START}|{_NO_CUT}) [\w?][\w'?]*+ (?:@(?!")|{_FILLER}*+)
+      | {_FILLER}++ | {_NO_CUT} | \{{(?::[ ]*+\w*+)? | {QUOTED} | '[\w'?]*+
+      | (?<=>)@ | @(?![A-Za-z])  # no attribute
+    ){{0,4096}}  # the matcher keeps a record of each round
+    (?:(?P<keyword>{_START})|(?P<attribute>@(?<!>@)(?=[A-Za-z])))?""",
     re.ASCII | re.VERBOSE,
 )
 _AFTER_DECLARATION = frozenset({"", "}", "var", "@", *MODIFIERS, *KEYWORDS})
@@ -69,12 +69,13 @@ Piece = Declared | Broken | int
 
 
 def cut(code: str) -> Iterator[Span]:
-    start = position = 0
+    start = 0
     after_attribute = False
-    while (found := _UP_TO_CUT.match(code, position)) and found.lastgroup:
-        if not after_attribute:
-            yield Span(start, start := found.start(found.lastgroup))
-        position, after_attribute = found.end(), found.lastgroup == "attribute"
+    for found in _UP_TO_CUT.finditer(code):
+        if found.lastgroup:
+            if not after_attribute:
+                yield Span(start, start := found.start(found.lastgroup))
+            after_attribute = found.lastgroup == "attribute"
     yield Span(start, len(code))
 
 

@@ -10,7 +10,7 @@ import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec import DecodeError, Struct, msgpack
 from platformdirs import user_cache_path
@@ -58,12 +58,14 @@ def load_tables(folder: Path | None = None) -> Tables:
 
 def _compute(grammar: str) -> Tables:
     from lark.common import ParserConf
-    from lark.load_grammar import load_grammar
+    from lark.load_grammar import GrammarBuilder
     from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
     entries = ["declaration", "expression"]
-    terminals, rules, _ = load_grammar(grammar, _GRAMMAR.name, [], False)[0].compile(entries, set())
-    analyzer = LALR_Analyzer(ParserConf(rules, {}, entries))
+    builder = GrammarBuilder()
+    builder.load_grammar(grammar, _GRAMMAR.name)
+    terminals, rules, _ = builder.build().compile(entries, set())
+    analyzer: Any = LALR_Analyzer(ParserConf(rules, {}, entries))
     analyzer.compute_lalr()
     table = analyzer.parse_table
 

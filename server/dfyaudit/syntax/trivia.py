@@ -11,7 +11,8 @@ from dfyaudit.syntax.tree import Span
 
 _COMMENT_OR_QUOTED = re.compile(rf"//[^\r\n]*|/\*|{QUOTED}", re.ASCII)
 _COMMENT_BRACKET = re.compile(r"/\*|\*/")
-_DIRECTIVE = re.compile(r"(?<![^\r\n])[ \t]*+#(if|elsif|(?:else|endif)(?=[ \t]*+(?![^\r\n])))([^\r\n]*)")
+_PADDING = r"[^\S\r\n\x1c-\x1f]*+"  # what .NET trims from a line
+_DIRECTIVE = re.compile(rf"(?<![^\r\n]){_PADDING}#(if|elsif|(?:else|endif)(?={_PADDING}(?![^\r\n])))([^\r\n]*)")
 _LINE = re.compile(r"[^\r\n]+")
 
 
@@ -19,6 +20,7 @@ class Stripped(NamedTuple):
     code: str
     comments: list[Comment]
     problems: list[SyntaxProblem]
+    """At most one: after a misplaced directive it is anyone's guess what the others belong to."""
 
 
 def strip_trivia(text: str) -> Stripped:
@@ -35,22 +37,22 @@ def strip_trivia(text: str) -> Stripped:
         if text[start] != "/":
             continue
         if (lexeme := found[0]) == "/*":
-            position = _comment_end(text, position, problems)
+            position = _comment_end(text, position)
             pieces += text[copied:start], _blank(text[start:position])
         else:
             comments.append(Comment(lexeme, Span(start, position)))
             pieces += text[copied:start], " " * len(lexeme)
         copied = position
-    return Stripped("".join([*pieces, text[copied:]]), comments, problems)
+    return Stripped("".join([*pieces, text[copied:]]), comments, problems[:1])
 
 
-def _comment_end(text: str, inside: int, problems: list[SyntaxProblem]) -> int:
+def _comment_end(text: str, inside: int) -> int:
+    """Comments nest, and Dafny lets the last one stay open."""
     depth = 1
     for bracket in _COMMENT_BRACKET.finditer(text, inside):
         depth += 1 if bracket[0] == "/*" else -1
         if depth == 0:
             return bracket.end()
-    problems.append(SyntaxProblem("this comment is never closed", Span(inside - 2, inside)))
     return len(text)
 
 
@@ -92,7 +94,8 @@ def _strip_directives(text: str, problems: list[SyntaxProblem]) -> str:
             opening, _, settled, _ = sections.pop()
             sections.append(_Section(opening, holds and not settled, holds or settled, word == "else"))
     copy(len(text))
-    problems.extend(SyntaxProblem("this `#if` has no `#endif`", section.span) for section in sections)
+    if sections:
+        problems.append(SyntaxProblem("this `#if` has no `#endif`", sections[-1].span))
     return "".join(pieces)
 
 
