@@ -80,7 +80,9 @@ class Attempts:
             return Undecided("an expression that the solver cannot encode"), False
 
 
-DEBUG = False
+import os
+
+DEBUG = os.environ.get("SOLVE_DEBUG")
 
 
 def _improve(query: Query, solver: Solver, resources: int) -> bool:

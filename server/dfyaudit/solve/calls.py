@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -14,11 +15,10 @@ from dfyaudit.program.types import BOOL, NAT, Arrow, Constrained, Type, substitu
 from dfyaudit.solve.answers import Unencodable
 from dfyaudit.solve.frames import each_object
 from dfyaudit.solve.membership import has_type
-from dfyaudit.solve.opaque import is_twostate, uninterpreted
+from dfyaudit.solve.opaque import is_pure, sees_beyond_frame, uninterpreted
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, negate, open_variables
-from dfyaudit.solve.sorts import is_reference
-from dfyaudit.solve.symbolic import Choice, Closure, Symbolic
+from dfyaudit.solve.symbolic import Built, Choice, Closure, Seq, Symbolic
 
 if TYPE_CHECKING:
     from dfyaudit.solve.encoder import Encoder
@@ -36,8 +36,7 @@ def call(encoder: Encoder, term: terms.Call, scope: Scope) -> Symbolic:
             raise Unencodable
         given.append((function.this, term.receiver))
     arguments = {p: encoder.value_as(argument, scope, substitute(p.type, types)) for p, argument in given}
-    pure = not function.reads and not is_twostate(function)
-    inner = structs.replace(scope, values=arguments, types=types, pure=pure)
+    inner = structs.replace(scope, values=arguments, types=types, pure=is_pure(encoder, function, types))
     result = scope.declared(term)
     if encoder.fuel is None or not isinstance(function.body, Term) or function.overridden_by:
         return _unknown_result(encoder, function, inner, result)
@@ -45,13 +44,11 @@ def call(encoder: Encoder, term: terms.Call, scope: Scope) -> Symbolic:
     known = (function, scope.heap, *types.values(), *arguments.values())
     if known in encoder.results:
         return encoder.results[known]
-    if _is_recursive(encoder, function):
-        concrete = all(isinstance(argument, int) for argument in arguments.values())
-        guesses = scope.guesses + (scope.branched if scope.depth else encoder.fuel == 0 and not concrete)
-        if (guesses and guesses >= encoder.fuel) or scope.depth >= _DEEPEST or encoder.thrifty:
-            encoder.wish(scope, False)
-            return _unknown_result(encoder, function, inner, result)
-        inner = structs.replace(inner, depth=scope.depth + 1, guesses=guesses, branched=False)
+    if recursive := _is_recursive(encoder, function):
+        inner = _deeper(inner, encoder.fuel)
+    if encoder.thrifty or (recursive and (inner.guesses > encoder.fuel or inner.depth > _DEEPEST)):
+        encoder.wish(scope, False)
+        return _unknown_result(encoder, function, inner, result)
 
     legal = both(
         *(_in_range(encoder, arguments[parameter], inner.declared(parameter), inner) for parameter in arguments)
@@ -137,6 +134,29 @@ def apply(
     return value
 
 
+def _deeper(inner: Scope, fuel: int) -> Scope:
+    """A recursive call costs fuel, unless it is surely reached or a known argument has shrunk."""
+    sizes = tuple(map(_size, inner.values.values()))
+    if inner.depth:
+        free = not inner.branched or any(now < before < inf for now, before in zip(sizes, inner.sizes, strict=False))
+    else:
+        free = min(sizes, default=0) < inf and (fuel > 0 or max(sizes, default=0) < inf)
+    return structs.replace(
+        inner, depth=inner.depth + 1, guesses=inner.guesses + (not free), sizes=sizes, branched=False
+    )
+
+
+def _size(value: Symbolic) -> float:
+    match value:
+        case int():
+            return abs(value)
+        case Seq(int(length)):
+            return length
+        case Built(_, fields):
+            return 1 + sum(size for size in map(_size, fields) if size < inf)
+    return inf
+
+
 def _arrow(type: Type) -> Arrow:
     if not isinstance(type, Arrow):
         raise Unencodable
@@ -168,21 +188,16 @@ def _unknown_result(encoder: Encoder, function: Routine, inner: Scope, result: T
 def _reads_nothing_changed(encoder: Encoder, function: Routine, inner: Scope) -> Scalar:
     if inner.pure or inner.heap is encoder.entry:
         return True
-    if is_twostate(function):
+    if sees_beyond_frame(encoder, function, inner.types) or inner.depth > 2 * _DEEPEST:
         return False
-    before = structs.replace(inner, heap=encoder.entry, path=(False,))
+    # A frame may call the function that it belongs to.
+    aside = structs.replace(inner, path=(False,), depth=2 * _DEEPEST + 1)
 
     def untouched(frame: terms.Frame) -> Scalar:
-        return each_object(encoder, frame.objects, before, lambda one, _: negate(inner.heap.differs(one, frame.field)))
+        return each_object(encoder, frame.objects, aside, lambda one, _: negate(inner.heap.differs(one, frame.field)))
 
     try:
-        # A function may read a fresh object's constants, and through them its frame, without naming that object.
-        old = (
-            negate(inner.heap.is_fresh(value))
-            for parameter, value in inner.values.items()
-            if is_reference(inner.declared(parameter))
-        )
-        return both(*old, *map(untouched, function.reads))
+        return both(*map(untouched, function.reads))
     except Unencodable:
         return False
 

@@ -143,7 +143,8 @@ def _multiset_of(values: Values, sequence: Seq, element: Type) -> Table:
 
         return counted(script, count, list(dict.fromkeys(item for _, item in items)), size=sequence.length)
     if sequence.parts:
-        return _combined(values, "+", *(_multiset_of(values, part, element) for part in sequence.parts), type)
+        front, back = (_multiset_of(values, part, element) for part in sequence.parts)
+        return _combined(values, "+", front, back, type)
     values.exact = False
     bag: Table = values.unknown("multiset", type, [(sequence, Collection("seq", arguments=(element,)))])
     script.assume(script.each_index(sequence.length, lambda position: bag.has(sequence.at(position))))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from dfyaudit.evaluate.values import Function, Record, Ref, Value
+from dfyaudit.evaluate.values import Function, Record, Ref, Value, ordered
 from dfyaudit.program.types import BOOL, INT, REAL, Arrow, BitVector, Collection, Parameter, Product, Type, base
 from dfyaudit.solve.answers import Unencodable
 from dfyaudit.solve.scope import Scope
@@ -45,7 +45,7 @@ def lift(encoder: Encoder, value: Value, type: Type, numbers: Mapping[Ref, int])
         case frozenset() | dict(), Collection():
             entries = [
                 (True, lift(encoder, key, type.element, numbers), _entry(encoder, value, key, type, numbers))
-                for key in sorted(value, key=_rank)
+                for key in ordered(value)
             ]
             return values.table(entries, type)
         case Function(), Arrow():
@@ -63,18 +63,6 @@ def _entry(encoder: Encoder, table: Value, key: Value, type: Collection, numbers
     if is_map(type):
         return lift(encoder, table[key], type.arguments[1], numbers)
     return table[key] if type.kind == "multiset" else 1
-
-
-def _rank(value: Value) -> str:
-    """An order on values that does not depend on hashing."""
-    match value:
-        case tuple():
-            return f"({','.join(map(_rank, value))})"
-        case frozenset() | dict():
-            return _rank(tuple(sorted(map(_rank, value.items() if isinstance(value, dict) else value))))
-        case Record(constructor, fields):
-            return constructor.name + _rank(fields)
-    return str(value.number if isinstance(value, Ref) else value)
 
 
 def _function(encoder: Encoder, function: Function, type: Arrow, numbers: Mapping[Ref, int]) -> Closure:

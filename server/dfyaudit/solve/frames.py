@@ -82,7 +82,7 @@ def agree(
     only: Field | None,
     same: Callable[[Symbolic, Symbolic, Type], Scalar],
 ) -> Scalar | None:
-    """That two objects have the same contents, each in its own heap. None when their type does not say what those are."""
+    """That two objects have the same contents, each in its own heap. None if their type does not list those."""
     if isinstance(type, Array):
         script = heap.encoder.script
         lengths = (

@@ -72,6 +72,10 @@ class Heap:
 
         return rest([])
 
+    def state_cell_types(self, reference: Scalar, array: Array) -> None:
+        """Reading a cell states its type, so read them all."""
+        self.encoder.script.bind(["Int"] * array.dimensions, lambda *indices: self.element(reference, array, indices))
+
     def holds(self, reference: Scalar, type: Array | Reference) -> Scalar:
         """That an object is allocated here and has this type."""
         script = self.encoder.script

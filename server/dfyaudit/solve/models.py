@@ -9,13 +9,14 @@ from typing import Any
 
 from msgspec import structs
 
+from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Function, Map, Multiset, Record, Ref, State, Value, copied
 from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import CHAR, REAL, Array, Arrow, Collection, Datatype, Reference, Type, base
 from dfyaudit.solve.answers import GiveUp, Model
 from dfyaudit.solve.calls import apply
 from dfyaudit.solve.heap import Heap, field_type, fields_of
-from dfyaudit.solve.query import Query
+from dfyaudit.solve.query import BUILT, Query
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar
 from dfyaudit.solve.session import Solver
@@ -27,13 +28,10 @@ _NUMBER = re.compile(r"(\(- )?(?:\(/ (\(- )?([\d.]+)\)? ([\d.]+)\)|([\d.]+))\)?"
 
 
 def read_model(query: Query, solver: Solver) -> Model:
-    reader = _Reader(query, solver)
     query.encoder.script.steps = 20 * _MOST_PARTS
-    given = query.given.values if query.given else {}
-    inputs = {v: given[v] if v in given else reader.variable(v, query.start) for v in query.start.values}
-    outs = [{out: reader.variable(out, scope) for out in query.routine.outs} for scope in query.results]
-    entry, *exits = reader.heaps()
-    return Model(query.given or State(inputs, entry), *map(State, outs, exits))
+    reader = _Reader(query, solver)
+    model = reader.model()
+    return reader.model() if reader.renumber() else model
 
 
 class _Reader:
@@ -41,10 +39,29 @@ class _Reader:
         self.query, self.solver, self.values = query, solver, query.encoder.values
         self.refs = {number: ref for ref, number in query.numbers.items()}
         self.parts = 0
+        self.scalars: dict[str, Any] = {}
         self.met: dict[Heap, list[int]] = {scope.heap: [] for scope in (query.start, *query.results)}
         """The objects that each heap must hold."""
         for number in self.refs:
             self._meet(number, query.start.heap)
+
+    def model(self) -> Model:
+        query, self.parts = self.query, 0
+        given = query.given.values if query.given else {}
+        inputs = {v: given[v] if v in given else self.variable(v, query.start) for v in query.start.values}
+        outs = [{out: self.variable(out, scope) for out in query.routine.outs} for scope in query.results]
+        entry, *exits = self.heaps()
+        if query.built:
+            entry.setdefault(inputs[query.built], {})
+        return Model(State(inputs, entry), *map(State, outs, exits))
+
+    def renumber(self) -> bool:
+        """Number the old objects before the fresh ones, as the evaluator does. Says whether any number changed."""
+        before = dict(self.refs)
+        if self.query.given is None:
+            for place, number in enumerate(sorted(before, key=lambda number: (number < 0, number != BUILT))):
+                self.refs[number] = structs.replace(before[number], number=place)
+        return self.refs != before
 
     def variable(self, variable: Variable, scope: Scope) -> Value:
         return self.value(scope.values[variable], variable.type, scope.heap)
@@ -102,7 +119,13 @@ class _Reader:
         for arguments in [*encoder.applications.get(function, ()), elsewhere]:
             point = tuple(self.value(argument, its, heap) for argument, its in zip(arguments, parameters, strict=True))
             table[point] = default = self.value(apply(encoder, function, type, arguments, scope), result, heap)
-        return Function(lambda *arguments: table.get(arguments, default))
+        names = [f"x{position}" for position in range(len(parameters))]
+        text = spell(default, result)
+        for point, value in table.items():
+            if value != default:
+                test = " && ".join(map("{} == {}".format, names, map(spell, point, parameters)))
+                text = f"if {test} then {spell(value, result)} else {text}"
+        return Function(lambda *arguments: table.get(arguments, default), text=f"({', '.join(names)}) => {text}")
 
     def _reference(self, number: int, type: Array | Reference, heap: Heap) -> Ref | None:
         if number == 0:
@@ -114,7 +137,7 @@ class _Reader:
                 tag = self._scalar(heap.tag(number))
                 type = next((its for position, its in self.query.encoder.classes.values() if position == tag), type)
             shape = [heap.length(number, type, d) for d in range(type.dimensions)] if isinstance(type, Array) else []
-            unused = max((ref.number for ref in self.refs.values()), default=0) + 1
+            unused = max((ref.number for ref in self.refs.values()), default=-1) + 1
             self.refs[number] = Ref(unused, structs.replace(type, nullable=False), tuple(map(self._scalar, shape)))
         self._meet(number, heap)
         return self.refs[number]
@@ -138,20 +161,23 @@ class _Reader:
     def _scalar(self, term: Scalar) -> Any:
         if not isinstance(term, str):
             return term
-        answer = self.solver.evaluate(self.query.encoder.script.flush(), term)
-        if answer in ("true", "false"):
-            return answer == "true"
-        if answer.startswith("#"):
-            return int("0" + answer[1:], 0)
-        if (number := _NUMBER.fullmatch(" ".join(answer.split()))) is None:
-            raise GiveUp("a model that cannot be read")
-        minus, inner_minus, numerator, denominator, whole = number.groups()
-        magnitude = (
-            int(whole) if whole and whole.isdigit() else Fraction(whole or numerator) / Fraction(denominator or 1)
-        )
-        return -magnitude if minus or inner_minus else magnitude
+        if term not in self.scalars:
+            self.scalars[term] = _parsed(self.solver.evaluate(self.query.encoder.script.flush(), term))
+        return self.scalars[term]
 
     def _count(self, parts: int) -> None:
         self.parts += max(parts, 0)
         if self.parts > _MOST_PARTS:
             raise GiveUp("a model that is too large")
+
+
+def _parsed(answer: str) -> bool | int | Fraction:
+    if answer in ("true", "false"):
+        return answer == "true"
+    if answer.startswith("#"):
+        return int("0" + answer[1:], 0)
+    if (number := _NUMBER.fullmatch(" ".join(answer.split()))) is None:
+        raise GiveUp("a model that cannot be read")
+    minus, inner_minus, numerator, denominator, whole = number.groups()
+    magnitude = int(whole) if whole and whole.isdigit() else Fraction(whole or numerator) / Fraction(denominator or 1)
+    return -magnitude if minus or inner_minus else magnitude

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from dfyaudit.program import terms
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Part, Term, Variable
-from dfyaudit.program.types import Array, Arrow, Reference, Type, substitute
+from dfyaudit.program.types import Array, Arrow, Instantiation, Reference, Type, substitute
 from dfyaudit.solve.membership import has_type
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.symbolic import Symbolic
@@ -25,7 +25,8 @@ def uninterpreted(encoder: Encoder, term: Term, scope: Scope, type: Type, role: 
     shape = _shape(term, scope, seen)
     unresolved = any(isinstance(part, terms.Unresolved) for part in parts)
     free = list(scope.values) if unresolved else [variable for variable in seen if variable in scope.values]
-    inputs = encoder.routine.parameters if encoder.routine.kind == "constructor" else _inputs(encoder)
+    routine = encoder.routine
+    inputs = (*routine.parameters, None if routine.kind == "constructor" else routine.this)
     if scope.pure or not (unresolved or any(_reads_heap(encoder, part, scope) for part in parts)):
         heaps = None
     elif not unresolved and scope.exit.may_change is None and all(variable in inputs for variable in free):
@@ -39,14 +40,12 @@ def uninterpreted(encoder: Encoder, term: Term, scope: Scope, type: Type, role: 
     return value
 
 
-def _inputs(encoder: Encoder) -> tuple[Variable | None, ...]:
-    return (encoder.routine.this, *encoder.routine.parameters)
-
-
 def _shape(item: Any, scope: Scope, seen: dict[Variable, int]) -> Hashable:
     match item:
         case Variable():
             return seen.setdefault(item, len(seen)), item in scope.values, scope.declared(item)
+        case terms.Var(variable) if variable not in seen and variable not in scope.values:
+            return variable
         case Part():
             fields = (getattr(item, name) for name in item.__struct_fields__ if name != "span")
             itself = item if isinstance(item, terms.Unresolved | terms.LetSuchThat) else type(item)
@@ -63,19 +62,29 @@ def _shape(item: Any, scope: Scope, seen: dict[Variable, int]) -> Hashable:
 
 def _reads_heap(encoder: Encoder, part: Part, scope: Scope) -> bool:
     match part:
-        case terms.Lambda() | terms.Var():
-            return False
         case terms.Op("fresh" | "allocated") | terms.Unchanged() | terms.Read():
             return True
         case terms.Op("index" | "elements", (subject, *_)):
             return not scope.type(subject).arguments or isinstance(scope.type(subject), Array)
         case terms.Call(function):
-            return bool(function.reads) or is_twostate(function)
+            return not is_pure(encoder, function, part.instantiation)
         case terms.Apply(function):
             return not isinstance(arrow := scope.type(function), Arrow) or arrow.arrow == "~>"
         case terms.Quantifier(variables=variables) | terms.Comprehension(variables) | terms.LetSuchThat(variables):
             return any(encoder.values.sorts.holds(scope.declared(v), Array, Reference) for v in variables)
     return False
+
+
+def is_pure(encoder: Encoder, function: Routine, types: Instantiation) -> bool:
+    """Whether a function gives the same result in every heap."""
+    return not (function.reads or sees_beyond_frame(encoder, function, types))
+
+
+def sees_beyond_frame(encoder: Encoder, function: Routine, types: Instantiation) -> bool:
+    """No `reads` clause covers `old`, nor the constants of an object, which its constructor chooses."""
+    given = (substitute(variable.type, types) for variable in (function.this, *function.parameters) if variable)
+    building = encoder.routine.kind == "constructor"
+    return is_twostate(function) or (building and any(encoder.values.sorts.holds(type, Reference) for type in given))
 
 
 def is_twostate(routine: Routine) -> bool:

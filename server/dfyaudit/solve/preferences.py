@@ -54,8 +54,7 @@ def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int)
         lengths = [heap.length(value, type, dimension) for dimension in range(type.dimensions)]
         cells = product(range(_SHORT), repeat=type.dimensions)
         parts = [(heap.element(value, type, indices), type.element) for indices in cells]
-        if heap.before is None or values.bound is None:
-            heap.each_cell(value, type, lambda indices: heap.element(value, type, indices) is None)
+        heap.state_cell_types(value, type)
     elif isinstance(type, Reference) and type.definition:
         parts = [(heap.read(value, type, field), field_type(type, field)) for field in type.definition.fields]
     elif isinstance(type, Collection) and type.kind == "seq":

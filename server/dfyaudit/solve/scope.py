@@ -29,6 +29,8 @@ class Scope(Struct, frozen=True):
     """How many recursive calls are being unfolded."""
     guesses: int = 0
     """How many of those were made without knowing that they would be reached."""
+    sizes: tuple[float, ...] = ()
+    """Of the arguments of the last of them."""
     branched: bool = False
     """Whether an unknown condition was passed since the last of them."""
 

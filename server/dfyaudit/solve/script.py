@@ -9,11 +9,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import inf
+from typing import TypeVar
 
 from dfyaudit.solve.answers import GiveUp
 
 Scalar = bool | int | str
 """A known boolean or integer, or the text of a term."""
+S = TypeVar("S", bound=Scalar)
 
 _BOUND = re.compile(r"\?\d+\w+")
 _SHORT = 48
@@ -55,10 +57,10 @@ class Script:
         variables = open_variables(description)
         return self.symbol(("dependent", description), sort, variables, [_sort_of(name) for name in variables])
 
-    def named(self, term: Scalar, sort: str, closed: Sequence[str] = ()) -> str:
+    def named(self, term: S, sort: str, closed: Sequence[str] = ()) -> S | str:
         """A short spelling of a term, so that text does not grow when the term is used many times."""
         if not isinstance(term, str) or (len(term) <= _SHORT and not closed):
-            return term  # type: ignore[return-value]
+            return term
         if (spelling := self._names.get(term)) is None:
             self.spend(1 + len(term) // 200)
             name, variables = f"d{len(self._names)}", [found for found in open_variables(term) if found not in closed]

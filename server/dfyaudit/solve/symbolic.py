@@ -20,6 +20,7 @@ Symbolic = Any
 """A `Scalar`, or one of the records below. A datatype value or a function may also be the text of a term."""
 
 _MOST_COMPARED = 6
+_MOST_LISTED = 12
 
 
 class Seq(Struct, frozen=True, eq=False):
@@ -64,7 +65,7 @@ class Closure(Struct, frozen=True, eq=False):
 
 
 class Values:
-    """With a `bound`, every unknown collection has at most that many elements: good for models, and no use for proofs."""
+    """With a `bound`, no unknown collection has more elements than that: good for models, no use for proofs."""
 
     def __init__(self, script: Script, sorts: Sorts, bound: int | None) -> None:
         self.script, self.sorts, self.bound = script, sorts, bound
@@ -90,7 +91,7 @@ class Values:
             length = script.confine(self.unknown_part("length", INT, term, type), 0, self.bound)
             return Seq(length, lambda index: self.unknown_part("at", key_type, term, type, index), term)
         if self.bound is not None:
-            return self._listed(term, collection, self.bound)
+            return self._listed(term, collection, min(self.bound, _MOST_LISTED))
         if collection.kind == "multiset":
             return counted(script, lambda key: script.at_least(0, self._lookup("count", INT, handle, key)), None, term)
         return Table(
