@@ -1,14 +1,95 @@
-"""One run of Dafny."""
+"""One run of Dafny, and whether to believe it."""
 
 from __future__ import annotations
 
+import re
 from threading import Event
 
-from dfyaudit.verifier.discovery import Dafny
+from dfyaudit.verifier import dafny2, dafny4
+from dfyaudit.verifier.attributes import unsafe_attribute
+from dfyaudit.verifier.discovery import HOW_TO_GET_DAFNY, Dafny
+from dfyaudit.verifier.environment import environment
+from dfyaudit.verifier.process import run, scratch_folder
 from dfyaudit.verifier.request import Request
-from dfyaudit.verifier.verification import Verification
+from dfyaudit.verifier.staging import Stage
+from dfyaudit.verifier.transcript import Transcript
+from dfyaudit.verifier.verification import Message, Outcome, Verification, join
+
+_SUMMARY = re.compile(r"^Dafny program verifier finished with \d+ verified, (\d+) errors?(.*)", re.MULTILINE)
+_REJECTION = re.compile(r"^\d+ (?:parse|resolution/type) errors detected", re.MULTILINE)
+_REJECTED = "Dafny found errors in the program and verified nothing."
 
 
 def verify(dafny: Dafny, request: Request, cancel: Event | None = None) -> Verification:
     """Blocks until Dafny ends, the deadline passes or another thread sets `cancel`. Whatever Dafny does, it returns."""
-    raise NotImplementedError
+    if refusal := unsafe_attribute(request.texts, dafny):
+        return Verification("unsupported", problem=refusal)
+    stage = Stage(request)
+    if missing := stage.missing_includes():
+        return Verification("rejected", missing, problem=_REJECTED)
+    flags = dafny2.arguments(request) if dafny.legacy else dafny4.arguments(dafny, request, stage)
+    try:
+        with scratch_folder() as folder:
+            command = [*dafny.command, *flags, *stage.write(folder)]
+            ended = run(command, folder, environment(), request.deadline, cancel)
+            said = dafny2.read(ended.output, stage) if dafny.legacy else dafny4.read(ended.output, folder, stage)
+    except OSError as error:
+        return Verification("crashed", problem=f"Dafny could not be started: {error.strerror or error}.")
+    match ended.code:
+        case "cancelled":
+            return Verification("cancelled", problem="Verification was cancelled.")
+        case "hung":
+            return Verification("hung", problem=f"Dafny did not finish within {request.deadline:g} s and was stopped.")
+        case "flooded":
+            return Verification("crashed", problem="Dafny printed without end and was stopped.")
+        case code:
+            return _conclude(dafny, request, stage, code, said)
+
+
+def _conclude(dafny: Dafny, request: Request, stage: Stage, code: int, said: Transcript) -> Verification:
+    # Dafny verifies in parallel, so its own order varies.
+    messages = tuple(sorted(dict.fromkeys(said.messages), key=lambda message: (message.place, message.text)))
+    errors = [message for message in messages if message.severity == "error"]
+    summary = _SUMMARY.search(said.remarks)
+    if errors and not summary and (code == 2 or _REJECTION.search(said.remarks)):
+        if dafny.legacy:
+            return Verification("unsupported", problem=_too_old(dafny, errors[0]))
+        return Verification("rejected", messages, problem=_REJECTED)
+    if summary is None or said.parts is None:
+        return _crash(code, errors, said.remarks)
+
+    reported = join(said.parts)
+    if abandoned := _abandoned(stage, reported, errors):
+        return _crash(code, abandoned, said.remarks)
+    # Silence about a declaration will count as a proof, so the exit status, summary and record have to agree.
+    clean = all(outcome == "correct" for outcome in reported.values())
+    announced_clean = summary[1] == "0" and not summary[2].strip()
+    if code != (0 if clean else 4) or announced_clean != clean or (clean and errors) or "exception" in summary[2]:
+        return _crash(code, errors, said.remarks)
+
+    silent: dict[str, Outcome] = {written.name: "correct" for written in stage.written}
+    outcomes = sorted((silent | reported).items())
+    asked = None if request.only is None else set(request.only)
+    return Verification("finished", messages, {name: each for name, each in outcomes if asked is None or name in asked})
+
+
+def _abandoned(stage: Stage, reported: dict[str, Outcome], errors: list[Message]) -> list[Message]:
+    """When its solver fails, Dafny reports that at a declaration's name and then sums up as if it were through."""
+    # A refining declaration's errors can stand at the name of the one it refines.
+    unproved = {name.rpartition(".")[2] for name, outcome in reported.items() if outcome != "correct"}
+    names = {each.name_place for each in stage.written if each.name not in reported and each.short_name not in unproved}
+    return [error for error in errors if error.place in names]
+
+
+def _crash(code: int, errors: list[Message], remarks: str) -> Verification:
+    lines = (line.strip() for text in (*(error.text for error in errors[-1:]), remarks) for line in text.split("\n"))
+    said = next(filter(None, lines), "it printed nothing")[:300].rstrip(".")
+    how = f"signal {-code}" if code < 0 else f"exit status {code}"
+    return Verification("crashed", problem=f"Dafny stopped without a result ({how}): {said}.")
+
+
+def _too_old(dafny: Dafny, error: Message) -> str:
+    return (
+        f"Dafny {dafny.version} cannot read this program, and may be too old for it "
+        f"(it says: {error.text.rstrip('.')}). {HOW_TO_GET_DAFNY}"
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -12,12 +13,12 @@ Outcome = Literal["correct", "failed", "inconclusive"]
 Status = Literal["finished", "rejected", "unsupported", "crashed", "hung", "cancelled"]
 """`finished`: Dafny tried every proof that it was asked for, whether or not they held.
 `rejected`: the program has parsing or resolution errors, which are among the messages.
-`unsupported`: this Dafny is too old to read the program; nothing is held against the program.
+`unsupported`: this Dafny is too old for the program, or it is not safe to verify; its proofs are not blamed.
 Only these three depend on the request alone, so only they may be cached.
 """
 
 
-class Place(Struct, frozen=True):
+class Place(Struct, frozen=True, order=True):
     """A range of one of the request's texts, as offsets in code points; the end is exclusive."""
 
     path: str
@@ -48,9 +49,15 @@ class Verification(Struct, frozen=True):
     """One sentence for the user on why the run did not finish."""
 
     def outcome(self, name: str) -> Outcome | None:
-        """The outcome of a declaration that was asked for, or None if the run did not finish.
+        """None if the run did not finish, or the declaration was not asked for, or is not written in a root.
 
         Dafny is silent about a declaration that has nothing to prove, which makes it `correct`. It is just as silent
-        about one with no body or with verification switched off: those are for the caller to tell apart.
+        about one with no body or with verification switched off: those are for the caller to tell apart. So is what
+        a module takes over from the one it refines, which Dafny proves only where it is written.
         """
-        return self.outcomes.get(name, "correct") if self.status == "finished" else None
+        return self.outcomes.get(name)
+
+
+def join(parts: Iterable[tuple[str, Outcome]]) -> dict[str, Outcome]:
+    """Each declaration gets the worst outcome of its parts."""
+    return dict(sorted(parts, key=lambda part: ("correct", "inconclusive", "failed").index(part[1])))

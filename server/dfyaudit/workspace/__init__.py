@@ -5,10 +5,11 @@ Paths are absolute and normalised (see `absolute`); a `Source.path` is such a pa
 
 from dfyaudit.workspace.arguments import expand_paths
 from dfyaudit.workspace.cache import Cache
-from dfyaudit.workspace.files import SettingsError, UnreadableFile, absolute, read_text
+from dfyaudit.workspace.files import UnreadableFile, absolute, read_text
 from dfyaudit.workspace.loading import Loaded, Loader, LoadProblem
 from dfyaudit.workspace.project import Project, find_project
 from dfyaudit.workspace.settings import Level, Settings, find_settings
+from dfyaudit.workspace.toml import SettingsError
 
 __all__ = [
     "Cache",

@@ -18,16 +18,34 @@ def read_text(path: Path) -> str:
         if not stat.S_ISREG(path.stat().st_mode):
             raise UnreadableFile(path, "it is not a regular file")
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return decode(path, file.read(MAX_FILE_BYTES + 1))
     except OSError as error:
         raise UnreadableFile(path, error.strerror or str(error)) from error
-    if len(data) > MAX_FILE_BYTES:
-        raise UnreadableFile(path, TOO_LARGE)
+    except ValueError as error:
+        raise UnreadableFile(path, "no file can have that name") from error
+
+
+def read_library(path: Path) -> str:
+    """The Dafny text inside a .doo file. Raises UnreadableFile."""
+    import zipfile
+    import zlib
+
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("program") as file:
+            return decode(path, file.read(MAX_FILE_BYTES + 1))
+    except (OSError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise UnreadableFile(path, "it is not a Dafny library") from error
+
+
+def decode(path: Path, data: bytes) -> str:
+    check_size(path, len(data))
     text: str = webencodings.decode(data, "utf-8", errors="replace")[0]
     return text
 
 
-TOO_LARGE = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"
+def check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UnreadableFile(path, f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
 
 
 def absolute(path: str | Path) -> Path:
@@ -43,7 +61,3 @@ class UnreadableFile(Exception):
 
     def __str__(self) -> str:
         return f"cannot read {self.path}: {self.reason}"
-
-
-class SettingsError(Exception):
-    """A dfyaudit.toml or dfyconfig.toml that cannot be used. The message names the file and the fault."""
