@@ -114,6 +114,7 @@ def test_one_error_gives_one_message(text, message, culprit, lost):
         ("module M {\nmethod A() { if {\nmethod B() {}\n}\nconst c", ["M", "M.B", "c"]),
         ("class C { method A( } const c", ["C", "c"]),
         ("class C {\n  method A() {\n    if p\n    }\n  }\n  method B()\n}", ["C", "C.B"]),
+        ("class C {\n  lemma axiom} A()\n  var {:extern} x: int\n}", ["C", "C.x"]),
         ("method A() {}\n```", ["A"]),
     ],
 )

@@ -18,13 +18,15 @@ from dfyaudit.syntax.outline import Entry, Include, SyntaxProblem
 from dfyaudit.syntax.segments import CONTAINERS, KEYWORDS, MODIFIERS, Broken, Declared
 from dfyaudit.syntax.tree import ConstDecl, Decl, FieldDecl, ModuleDecl, RoutineDecl, Span
 
+_ATTRIBUTES = r"(?:\{:[^{}]*+\}\s*+)*"
 _HEAD = re.compile(
     rf"""(?:@\w++(?:\((?>{QUOTED}|[^()"]|\([^()]*+\))*\))?\s*+|(?:{"|".join(MODIFIERS)})\s++)*
     (?P<keyword>{"|".join(KEYWORDS)}|var)\b\s*+(?:(?:method|opened)\s++)?
-    (?:\{{:[^{{}}]*+\}}\s*+)*(?P<name>[\w'?]++(?:\.[\w'?]++)*)?""",
+    {_ATTRIBUTES}(?P<name>[\w'?]++(?:\.[\w'?]++)*)?""",
     re.ASCII | re.VERBOSE,
 )
-_LANDMARK = re.compile(rf"{QUOTED}|[{{}}]|(?<![\w'?])(?:ghost\s++)?var\s++[\w'?]++\s*+:(?![=|-])", re.ASCII)
+_FIELD = rf"(?<![\w'?])(?:ghost\s++)?var\s++{_ATTRIBUTES}[\w'?]++\s*+:(?![=|-])"
+_LANDMARK = re.compile(rf"{QUOTED}|[{{}}]|(?P<field>{_FIELD})", re.ASCII)
 
 
 class Nested(Struct, frozen=True):
@@ -192,7 +194,7 @@ class _Nesting:
         for landmark in _LANDMARK.finditer(self.code, start + 1, end):
             at, mark = landmark.start(), landmark[0]
             closes = mark == "}" and self._closes_container(at, margin, depth)
-            is_field = mark.endswith(":") and mark[0] in "gv" and self._is_field(at, margin)
+            is_field = landmark.lastgroup == "field" and self._is_field(at, margin)
             if field is not None and (closes or is_field):
                 self._read(field, at)
                 field = None
@@ -214,9 +216,9 @@ class _Nesting:
         if not self.open:
             return False
         outer_margin = self.margins.at(self.open[-1].start)
-        if margin > outer_margin and self.margins.begins_line(brace):
-            return self.margins.at(brace) <= outer_margin
-        return depth == 0 and (margin <= outer_margin or self.margins.at(brace) <= margin)
+        if margin <= outer_margin:
+            return depth == 0
+        return self.margins.at(brace) <= outer_margin and (depth == 0 or self.margins.begins_line(brace))
 
     def _is_field(self, start: int, margin: int) -> bool:
         return self._innermost().is_type and self.margins.begins_line(start) and self.margins.at(start) <= margin
