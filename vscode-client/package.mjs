@@ -6,7 +6,7 @@ import { copyFileSync, readdirSync, rmSync } from "node:fs";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 
-const python = process.env.PYTHON ?? (process.platform === "win32" ? "py" : "python3");
+const python = process.env.PYTHON ?? (process.platform === "win32" ? "python" : "python3");
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", "dist", ".."], { stdio: "inherit" });

@@ -1,0 +1,74 @@
+"""What the user can do from a place in the text: code lenses, quick-fixes, and the commands behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from dfyaudit.lsp import verdicts
+from dfyaudit.lsp.buffer import Audited
+from dfyaudit.lsp.editor import Editor
+from dfyaudit.lsp.positions import Positions
+from dfyaudit.report import DeclarationReport, FileReport, Finding
+
+if TYPE_CHECKING:
+    from dfyaudit.fixes import Fix
+
+AUDIT_FILE = "dfyaudit.auditFile"
+AUDIT_WORKSPACE = "dfyaudit.auditWorkspace"
+EXPLAIN = "dfyaudit.explain"
+SHOW_CHEAT = "dfyaudit.showCheat"
+
+
+def lenses(audited: Audited, positions: Positions) -> Iterator[types.CodeLens]:
+    """The layer of each declaration that has more than layer 1 to reach."""
+    for declaration in audited.report.declarations:
+        layers = [verdict for verdict, _ in verdicts.layers(declaration)]
+        if len(layers) > 1:
+            place = positions.range(declaration)
+            title = f"{verdicts.headline(declaration)}: {', '.join(layers)}"
+            if verdicts.cheat(audited.report, declaration):
+                yield types.CodeLens(
+                    place, types.Command(title, command=SHOW_CHEAT, arguments=[audited.uri, place.start.line])
+                )
+            else:
+                yield types.CodeLens(place, types.Command(title, command=AUDIT_FILE, arguments=[audited.uri]))
+
+
+def quick_fix(editor: Editor, audited: Audited, findings: list[Finding], fix: Fix) -> types.CodeAction:
+    positions = editor.positions(audited.lines)
+    edits = [types.TextEdit(positions.between(*edit.span), edit.text) for edit in fix.edits]
+    if editor.supports("workspace.workspace_edit.document_changes"):
+        # With a version, the editor refuses the edit once the text has moved on.
+        document = types.OptionalVersionedTextDocumentIdentifier(audited.uri, audited.version)
+        change = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
+    else:
+        change = types.WorkspaceEdit(changes={audited.uri: edits})
+    return types.CodeAction(
+        fix.title,
+        kind=types.CodeActionKind.QuickFix,
+        diagnostics=[editor.diagnostic(audited, finding) for finding in findings if finding.code in fix.codes],
+        is_preferred=fix.preferred,
+        edit=change,
+    )
+
+
+def explanations(audited: Audited, findings: list[Finding], line: int) -> Iterator[types.CodeAction]:
+    """The actions that teach rather than edit."""
+    declaration = declaration_at(audited.report, line)
+    commands = []
+    if declaration and verdicts.cheat(audited.report, declaration) in findings:
+        commands.append(
+            types.Command("Show the cheating implementation", command=SHOW_CHEAT, arguments=[audited.uri, line])
+        )
+    for code in dict.fromkeys(finding.code for finding in findings):
+        commands.append(types.Command(f"Explain {code}", command=EXPLAIN, arguments=[code]))
+    return (types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command) for command in commands)
+
+
+def declaration_at(report: FileReport, line: int) -> DeclarationReport | None:
+    """The last one that starts on or before the editor's line."""
+    started = [each for each in report.declarations if each.signature.line <= line + 1]
+    return max(started, key=lambda each: each.line, default=None)

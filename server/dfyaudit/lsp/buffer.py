@@ -1,0 +1,106 @@
+"""An open file, and what each stage has said about it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from bisect import bisect_left
+from urllib.parse import quote
+
+from msgspec import Struct
+from pygls.uris import to_fs_path
+
+from dfyaudit.audit import editing
+from dfyaudit.audit.editing import Analysis, Proofs
+from dfyaudit.report import FileReport, Finding
+from dfyaudit.rules.judgement import Judgement
+from dfyaudit.syntax.lines import Lines
+from dfyaudit.workspace.files import absolute
+
+
+class Audited(Struct, frozen=True):
+    """A report, with the very text that it is about. A file that is not open has no version."""
+
+    uri: str
+    version: int | None
+    lines: Lines
+    report: FileReport
+
+
+class Buffer:
+    """Stages store their results apart, keyed by fingerprints, so none erases another's or outlives its text."""
+
+    def __init__(self, uri: str, version: int, text: str) -> None:
+        self.uri = uri
+        self.path = path_of(uri)
+        self.version = version
+        self.text = text
+        self.edited_at = time.monotonic()
+        self.dependencies: frozenset[str] = frozenset()
+        self.proofs: Proofs | None = None
+        self.analysed = asyncio.Event()
+        """Set while the analysis is that of the present text and of the present dependencies."""
+        self._cursor: int | None = None
+        self._lines = Lines("")
+        self._analysis: Analysis | str = "it has not been read yet"
+        self._judgements: dict[bytes, Judgement] = {}
+        self._abandoned: set[bytes] = set()
+        self._audited: Audited | None = None
+
+    def edit(self, version: int, text: str) -> None:
+        self._cursor = _first_difference(self.text, text)
+        self.version, self.text, self.edited_at = version, text, time.monotonic()
+
+    def take_analysis(self, analysis: Analysis | str) -> None:
+        """The analysis of the present text, or why there is none."""
+        self._analysis, self._lines, self._audited = analysis, Lines(self.text), None
+        if isinstance(analysis, Analysis):
+            self.dependencies = analysis.dependencies
+            self._judgements = {key: self._judgements[key] for key in analysis.judgement_keys & self._judgements.keys()}
+            self._abandoned &= analysis.judgement_keys
+        self.analysed.set()
+
+    def take_judgements(self, judgements: dict[bytes, Judgement | None]) -> None:
+        self._judgements |= {key: judgement for key, judgement in judgements.items() if judgement}
+        self._abandoned |= {key for key, judgement in judgements.items() if not judgement}
+        self._audited = None
+
+    def take_proofs(self, proofs: Proofs | None) -> None:
+        self.proofs, self._audited = proofs, None
+
+    def depends_on(self, paths: set[str]) -> bool:
+        # Without an analysis nobody knows what it rests on, and any change may be the one that mends it.
+        return isinstance(self._analysis, str) or self.path in paths or not paths.isdisjoint(self.dependencies)
+
+    def unsettled(self) -> list[bytes]:
+        """The declarations still to be searched, the one last edited first."""
+        if isinstance(self._analysis, str) or not self.analysed.is_set():
+            return []
+        keys = editing.unsettled(self._analysis, self._judgements, first=self._cursor)
+        return [key for key in keys if key not in self._abandoned]
+
+    def audited(self) -> Audited:
+        """All stages joined. Only meaningful while `analysed` is set."""
+        if self._audited is None:
+            if isinstance(self._analysis, str):
+                report = not_audited(self.path, self._analysis)
+            else:
+                report = editing.assemble(self._analysis, self._judgements, self.proofs)
+            self._audited = Audited(self.uri, self.version, self._lines, report)
+        return self._audited
+
+
+def path_of(uri: str) -> str:
+    """A file's absolute path, or a relative name for a buffer that is no file."""
+    path = to_fs_path(uri)
+    return str(absolute(path)) if path else quote(uri.rpartition(":")[2].strip("/") or "Untitled", safe="") + ".dfy"
+
+
+def not_audited(path: str, reason: str) -> FileReport:
+    message = f"This file was not audited: {reason}"
+    finding = Finding(code="not-audited", severity="info", message=message, line=1, column=1, end_line=2, end_column=1)
+    return FileReport(path=path, parsed=False, findings=(finding,))
+
+
+def _first_difference(old: str, new: str) -> int:
+    return bisect_left(range(len(new)), True, key=lambda at: not old.startswith(new[: at + 1]))

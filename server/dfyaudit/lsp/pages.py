@@ -1,0 +1,41 @@
+"""Markdown pages that the editor can open with no network. They are files in the user's cache folder."""
+
+from __future__ import annotations
+
+from functools import cache
+from hashlib import sha256
+
+from dfyaudit.lsp import markdown, verdicts
+from dfyaudit.report import Finding
+from dfyaudit.rules import catalog
+from dfyaudit.workspace.cache import _default_folder as cache_folder
+
+
+@cache
+def rule_page(code: str) -> str | None:
+    """The URI of the rule's manual page."""
+    rule = catalog().get(code)
+    return _write(code, rule.page) if rule else None
+
+
+def cheat_page(finding: Finding) -> str | None:
+    """The URI of a page on how the declaration's contract can be cheated."""
+    sections = [
+        f"# Cheating on {markdown.code(finding.declaration or '')}",
+        f"**{finding.code}:** {markdown.text(finding.message)}",
+    ]
+    if finding.witness:
+        sections.append(markdown.block(verdicts.witness_table(finding.witness)))
+    return _write("cheat", "\n\n".join(sections) + "\n")
+
+
+def _write(name: str, page: str) -> str | None:
+    """None when the cache cannot be written. Servers of different versions share it, hence a folder for each text."""
+    data = page.encode(errors="replace")
+    path = cache_folder() / "pages" / sha256(data).hexdigest()[:12] / f"{name}.md"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError:
+        return None
+    return path.as_uri()

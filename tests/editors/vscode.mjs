@@ -1,0 +1,160 @@
+// The packaged extension in code-server, driven in Chromium: node vscode.mjs EDITORS SCRATCH SCREENSHOTS
+
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+
+const client = join(import.meta.dirname, "../../vscode-client");
+const require = createRequire(join(client, "package.json"));
+const { chromium } = require("playwright-core");
+const which = require("which");
+
+const [editors, scratch, screenshots] = process.argv.slice(2);
+// Not bin/code-server, which takes whatever Node is on PATH and splits its arguments at spaces.
+const node = join(editors, "bin/node");
+const codeServer = [
+  join(editors, "share/code-server/out/node/entry.js"),
+  ...["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")],
+  ...["--config", join(scratch, "config.yaml")],
+];
+const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: scratch, XDG_CONFIG_HOME: scratch };
+
+async function story(page) {
+  const lens = (text) => page.locator(".codelens-decoration", { hasText: text });
+  const problem = (text) => page.locator(".markers-panel .monaco-list-row", { hasText: text });
+  const hover = page.locator(".monaco-hover:visible");
+
+  await step(page, "warnings", async () => {
+    await open(page, "story.dfy");
+    await command(page, "View: Focus Problems");
+    await problem("ensures does not reference any spec predicate").waitFor();
+    await problem("tautological postcondition").waitFor();
+    await page.locator(".squiggly-warning").first().waitFor();
+    await page.locator(".statusbar-item", { hasText: "Of 2: 2 verified, 0 bound, 0 captured" }).waitFor();
+  });
+  await step(page, "dafny-on-save", async () => {
+    await goTo(page, "6:13");
+    await page.keyboard.type("-");
+    await page.keyboard.press("Control+S");
+    await problem(/postcondition (could not|might not).*dafny/i).waitFor();
+    await lens("Layer 0 of 3").waitFor();
+  });
+  await step(page, "settings-apply-at-once", async () => {
+    writeSettings({ "dfyaudit.showVerifierDiagnostics": false });
+    await problem(/postcondition (could not|might not).*dafny/i).waitFor({ state: "detached" });
+  });
+  await step(page, "hover", async () => {
+    await page.keyboard.press("Backspace");
+    await page.keyboard.press("Control+S");
+    await lens("Layer 1 of 3").nth(1).waitFor();
+    await goTo(page, "3:9");
+    await command(page, "Show or Focus Hover");
+    await hover.getByText("Layer 1 of 3").waitFor();
+  });
+  await step(page, "fixes", async () => {
+    await goTo(page, "4:12");
+    await page.keyboard.press("Control+Period");
+    await page.locator(".action-widget .monaco-list-row.focused", { hasText: "IsPositive(y)" }).waitFor();
+  });
+  await step(page, "fixed", async () => {
+    await page.keyboard.press("Enter");
+    await page.locator(".view-line", { hasText: /ensures\sIsPositive\(y\)/ }).waitFor();
+    await problem("ensures does not reference any spec predicate").waitFor({ state: "detached" });
+    await page.keyboard.press("Control+S");
+    await lens("Layer 2 of 3").waitFor();
+  });
+  await step(page, "witness", async () => {
+    await command(page, "View: Toggle Panel Visibility");
+    await open(page, "sort.dfy");
+    await lens("Layer 2 of 3: ✓ verified, ✓ bound, ✗ not captured").waitFor();
+    await goTo(page, "5:9");
+    await command(page, "Show or Focus Hover");
+    await hover.getByText("also accepted:").waitFor();
+  });
+  await step(page, "cheating-implementation", async () => {
+    await command(page, "dfyaudit: Show the Cheating Implementation");
+    await page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("r := [];").first().waitFor();
+  });
+  await step(page, "rule-page", async () => {
+    await command(page, "View: Focus Problems");
+    await page.locator(".markers-panel").getByText("tautological-postcondition").click();
+    await page.locator(".tab", { hasText: "tautological-postcondition.md" }).waitFor();
+  });
+  await step(page, "workspace", async () => {
+    await command(page, "dfyaudit: Audit the Workspace");
+    await page.locator(".notification-toast", { hasText: "Files audited: 2." }).waitFor();
+  });
+}
+
+async function step(page, name, actions) {
+  try {
+    await actions();
+    console.log(`ok  ${name}`);
+  } finally {
+    await page.screenshot({ path: join(screenshots, `${name}.png`) });
+  }
+}
+
+async function quickOpen(page, typed, shown) {
+  await page.keyboard.press("Control+P");
+  await page.locator(".quick-input-box input").fill(typed);
+  await page.locator(".quick-input-list .monaco-list-row.focused", { hasText: shown }).waitFor();
+  await page.keyboard.press("Enter");
+}
+
+async function open(page, name) {
+  await quickOpen(page, name, name);
+  await page.locator(".tab.active", { hasText: name }).waitFor();
+}
+
+const command = (page, title) => quickOpen(page, `>${title}`, title);
+const goTo = (page, place) => quickOpen(page, `:${place}`, `line ${place.split(":")[0]}`);
+
+function writeSettings(more) {
+  const settings = {
+    "chat.disableAIFeatures": true,
+    "breadcrumbs.enabled": false,
+    "editor.hover.above": false,
+    "editor.minimap.enabled": false,
+    "editor.quickSuggestions": { other: "off" },
+    "files.autoSave": "off",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    ...more,
+  };
+  mkdirSync(join(scratch, "data/User"), { recursive: true });
+  writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify(settings));
+}
+
+function address(server) {
+  return new Promise((resolve, reject) => {
+    server.on("exit", () => reject(new Error("code-server did not start")));
+    server.stdout.on("data", (data) => {
+      const found = /listening on (http:\S+)/.exec(data);
+      if (found) resolve(found[1]);
+    });
+  });
+}
+
+writeSettings({});
+execFileSync(node, [...codeServer, "--install-extension", join(client, "dfyaudit.vsix")], { env });
+const flags = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-workspace-trust";
+const server = spawn(node, [...codeServer, ...flags.split(" ")], {
+  env,
+  detached: true,
+  stdio: ["ignore", "pipe", "inherit"],
+});
+process.on("exit", () => process.kill(-server.pid, "SIGKILL"));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+const url = await address(server);
+const browser = await chromium.launch({ executablePath: which.sync("chromium") });
+const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, locale: "en-US" });
+page.setDefaultTimeout(120_000);
+await page.route((target) => target.hostname !== "127.0.0.1", (route) => route.abort());
+await page.goto(`${url}?folder=${encodeURIComponent(join(scratch, "project"))}`);
+await page.locator(".explorer-item", { hasText: "story.dfy" }).waitFor();
+await story(page);
+await browser.close();
+process.exit(0);
