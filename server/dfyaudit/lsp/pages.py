@@ -8,7 +8,7 @@ from hashlib import sha256
 from dfyaudit.lsp import markdown, verdicts
 from dfyaudit.report import Finding
 from dfyaudit.rules import catalog
-from dfyaudit.workspace.cache import _default_folder as cache_folder
+from dfyaudit.workspace import cache_folder
 
 
 @cache

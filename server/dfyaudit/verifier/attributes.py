@@ -1,4 +1,8 @@
-"""Attributes that Dafny hands on to its back end unchecked."""
+"""Attributes with which a program could give orders to the prover.
+
+Since 4.5, Dafny hands only a fixed list of attributes on to Boogie, and {:options} takes only the two syntax options.
+None of them names a program or a file. Dafny 2 hands on every attribute.
+"""
 
 from __future__ import annotations
 
@@ -8,24 +12,20 @@ from pathlib import Path
 from dfyaudit.syntax.lines import Lines
 from dfyaudit.verifier.discovery import Dafny
 
-# These match the text, not our syntax tree, so that a declaration we cannot parse gains nothing by it. A comment or a
-# directive between `{:` and the name could hide the name.
-
-# The arguments of {:smt_option} are pasted into the solver's input, where they can open files and state axioms. A
-# plain setting of the search is harmless.
-_SOLVER_INPUT = re.compile(r'\bsmt_option\b(?!\s*"(?:smt|sat|nlsat)\.[\w.]+"\s*,\s*"?[\w.]+"?\s*\})')
-
-# Under these, Dafny 2 passes over a proof in silence.
-_SKIPS_PROOF = re.compile(r"\{:\s*(?:(?:inline|ignore|verified_under|builtin|bvbuiltin)\b|[/#])")
-
 
 def unsafe_attribute(texts: dict[str, str], dafny: Dafny) -> str | None:
-    """Why the texts must not be given to Dafny, if so."""
+    """Why this Dafny's silence about the texts could not be taken for a proof, if so."""
+    if dafny.release >= (4, 11):
+        return None
+    names = "ignore|inline|verified_under|smt_option|builtin|bvbuiltin" if dafny.legacy else "ignore"
+    # The text is searched, not our syntax tree, so that a declaration we cannot parse gains nothing by it. A comment or
+    # a directive after `{:` could hide the name.
+    pattern = re.compile(rf"\{{:\s*(?:(?:{names})\b|[/#])")
     for path, text in texts.items():
-        if found := _SOLVER_INPUT.search(text) or (dafny.legacy and _SKIPS_PROOF.search(text)):
+        if found := pattern.search(text):
             line = Lines(text).position(found.start())[0] + 1
             return (
-                f"Dafny was not run: `{found[0]}` on line {line} of {Path(path).name} "
-                "gives orders to the prover, so no result could be believed."
+                f"Dafny was not run: the attribute on line {line} of {Path(path).name} "
+                f"can make Dafny {dafny.version} skip a proof without saying so."
             )
     return None

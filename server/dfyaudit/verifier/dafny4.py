@@ -78,6 +78,10 @@ class _Position(Struct):
     line: int
     character: int
 
+    @property
+    def pair(self) -> tuple[int, int]:
+        return self.line, self.character
+
 
 class _Range(Struct):
     start: _Position
@@ -134,8 +138,8 @@ def _place(diagnostic: _Diagnostic, stage: Stage) -> Place | None:
     # Up to 4.10 the end is where the last token starts, and that token belongs to the range.
     inclusive = diagnostic.message is not None
     file = diagnostic.location.uri or ""
-    place = stage.place(file, (start.line, start.character), end and (end.line, end.character), "utf-16")
-    if place and end and inclusive and (last := stage.place(file, (end.line, end.character), None, "utf-16")):
+    place = stage.place(file, start.pair, end.pair if end else None, "utf-16")
+    if place and end and inclusive and (last := stage.place(file, end.pair, None, "utf-16")):
         return Place(place.path, place.start, max(place.end, last.end))
     return place
 

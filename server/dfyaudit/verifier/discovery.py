@@ -82,19 +82,23 @@ def _installed() -> Iterator[tuple[Path, str]]:
 def _words(command: str, origin: str) -> tuple[str, ...]:
     """A program, a Dafny.dll, or a command with arguments such as `dotnet /tools/Dafny.dll`."""
     words = [command]
-    if not os.path.isfile(command):
+    if not os.path.lexists(command):
         with suppress(ValueError):
             words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command) or words
     first, *arguments = map(os.path.expanduser, words)
-    if Path(first).name == first and not first.endswith(".dll"):
-        program = find_program(first, path_folders())
-    else:
+    program = find_program(first, path_folders()) if Path(first).name == first else None
+    if _is_path(first):
         path = Path(first).absolute()
-        program = path if os.path.isfile(path) else find_program("dafny", [path])
+        program = find_program("dafny", [path]) or path
     if program is None:
         raise DafnyUnavailable(f"`{command}`, named by {origin}, was not found. {HOW_TO_GET_DAFNY}")
     # Dafny runs in a folder of its own, where a relative path would lead nowhere.
-    return *_launcher(program), *(str(Path(word).absolute()) if os.path.isfile(word) else word for word in arguments)
+    return *_launcher(program), *(str(Path(word).absolute()) if _is_path(word) else word for word in arguments)
+
+
+def _is_path(word: str) -> bool:
+    """A bare name is none, whatever the current folder holds."""
+    return os.path.lexists(word) and (word.endswith(".dll") or Path(word).name != word)
 
 
 def _launcher(program: Path) -> tuple[str, ...]:
@@ -121,7 +125,7 @@ def _probe(command: tuple[str, ...], origin: str, cache: Store | None) -> Dafny:
 
 
 def _identity(command: tuple[str, ...]) -> str:
-    files = [Path(word).resolve() for word in command if os.path.isfile(word)]
+    files = [Path(os.path.realpath(word)) for word in command if _is_path(word)]
     # An upgrade can leave the launcher as it was.
     files += [file.parent / beside for file in files for beside in ("DafnyCore.dll", "z3/bin")]
     files += filter(None, [find_program("z3", solver_folders())])

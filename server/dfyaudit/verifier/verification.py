@@ -13,7 +13,7 @@ Outcome = Literal["correct", "failed", "inconclusive"]
 Status = Literal["finished", "rejected", "unsupported", "crashed", "hung", "cancelled"]
 """`finished`: Dafny tried every proof that it was asked for, whether or not they held.
 `rejected`: the program has parsing or resolution errors, which are among the messages.
-`unsupported`: this Dafny is too old for the program, or it is not safe to verify; its proofs are not blamed.
+`unsupported`: this Dafny is too old for the program; nothing is held against the program.
 Only these three depend on the request alone, so only they may be cached.
 """
 

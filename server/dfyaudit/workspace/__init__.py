@@ -4,10 +4,10 @@ Paths are absolute and normalised (see `absolute`); a `Source.path` is such a pa
 """
 
 from dfyaudit.workspace.arguments import expand_paths
-from dfyaudit.workspace.cache import Cache
+from dfyaudit.workspace.cache import Cache, cache_folder
 from dfyaudit.workspace.files import UnreadableFile, absolute, read_text
 from dfyaudit.workspace.loading import Loaded, Loader, LoadProblem
-from dfyaudit.workspace.project import Project, find_project
+from dfyaudit.workspace.project import Project, find_project, library_files
 from dfyaudit.workspace.settings import Level, Settings, find_settings
 from dfyaudit.workspace.toml import SettingsError
 
@@ -22,8 +22,10 @@ __all__ = [
     "SettingsError",
     "UnreadableFile",
     "absolute",
+    "cache_folder",
     "expand_paths",
     "find_project",
     "find_settings",
+    "library_files",
     "read_text",
 ]

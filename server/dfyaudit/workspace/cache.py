@@ -19,7 +19,7 @@ class Cache:
     """
 
     def __init__(self, folder: Path | None = None, size_limit: int = SIZE_LIMIT) -> None:
-        self._folder = (folder or _default_folder()) / "results"
+        self._folder = (folder or cache_folder()) / "results"
         self._size_limit = size_limit
         self._lock = Lock()
         self._store: Any = None
@@ -80,7 +80,7 @@ def _checksum(value: bytes) -> bytes:
     return zlib.crc32(value).to_bytes(4)
 
 
-def _default_folder() -> Path:
+def cache_folder() -> Path:
     if chosen := os.environ.get("DFYAUDIT_CACHE"):
         return Path(chosen).absolute()
     import platformdirs

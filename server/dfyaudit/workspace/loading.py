@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,8 +10,7 @@ from msgspec import Struct
 from dfyaudit.program.declarations import Source
 from dfyaudit.syntax.tree import Span
 from dfyaudit.workspace.files import UnreadableFile, absolute
-from dfyaudit.workspace.globs import anchor, matching_files
-from dfyaudit.workspace.project import PROJECT_FILE, Project, find_project, read_project
+from dfyaudit.workspace.project import PROJECT_FILE, Project, find_project, library_files
 from dfyaudit.workspace.sources import Sources
 
 MAX_INCLUDE_DEPTH = 200
@@ -55,7 +54,7 @@ class Loader:
         if project:
             settings_files += project.bases
             # Libraries go first, because a file that a library includes is part of that library.
-            walk.add_all(_library_files(project, {project.path}), asker=root, library=True)
+            walk.add_all(library_files(project), asker=root, library=True)
         source = walk.add(root, library=False)
         walk.add_all(own, asker=root, library=False)
         return Loaded(
@@ -104,18 +103,3 @@ class _Walk:
                 self.add(path, library)
             except UnreadableFile as error:
                 self.problems.append(LoadProblem(str(asker), Span(0, 0), f"the project is incomplete: {error}"))
-
-
-def _library_files(project: Project, seen: set[Path]) -> Iterator[Path]:
-    for library in project.libraries:
-        if library in seen:
-            continue
-        seen.add(library)
-        if library.suffix == ".toml":
-            inner = read_project(library)
-            yield from _library_files(inner, seen)
-            yield from inner.files()
-        elif library.is_dir():
-            yield from matching_files([anchor(library, "**/*.dfy")])
-        else:
-            yield library

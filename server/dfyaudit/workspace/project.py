@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from dfyaudit.workspace.files import absolute
 from dfyaudit.workspace.globs import anchor, matches, matching_files
 from dfyaudit.workspace.options import ALLOWED, flag
-from dfyaudit.workspace.toml import SettingsError, files_above, read_toml
+from dfyaudit.workspace.toml import PathText, SettingsError, files_above, read_toml
 
 PROJECT_FILE = "dfyconfig.toml"
 MAX_BASES = 32
@@ -39,6 +41,11 @@ def find_project(file: Path) -> Project | None:
     return next((project for project in projects if project.contains(absolute(file))), None)
 
 
+def library_files(project: Project) -> list[Path]:
+    """The files that its `library` option stands for, without those they include. Raises SettingsError."""
+    return list(_library_files(project, {project.path}))
+
+
 def read_project(path: Path) -> Project:
     chain = _with_bases(path)
     includes: set[str] = set()
@@ -65,9 +72,9 @@ def read_project(path: Path) -> Project:
 
 
 class _ProjectFile(Struct, forbid_unknown_fields=True):
-    base: str | None = None
-    includes: tuple[str, ...] | None = None
-    excludes: tuple[str, ...] = ()
+    base: PathText | None = None
+    includes: tuple[PathText, ...] | None = None
+    excludes: tuple[PathText, ...] = ()
     options: dict[str, object] = {}
 
 
@@ -81,8 +88,24 @@ def _with_bases(path: Path) -> dict[Path, _ProjectFile]:
     raise SettingsError(f"{next(iter(chain))}: its chain of `base` projects does not end")
 
 
+def _library_files(project: Project, seen: set[Path]) -> Iterator[Path]:
+    for library in project.libraries:
+        if library in seen:
+            continue
+        seen.add(library)
+        if library.suffix == ".toml":
+            inner = read_project(library)
+            yield from _library_files(inner, seen)
+            yield from inner.files()
+        elif os.path.isdir(library):  # noqa: PTH112 (Path.is_dir raises where it may not look)
+            yield from matching_files([anchor(library, "**/*.dfy")])
+        else:
+            yield library
+
+
 def _libraries(value: object, origin: Path) -> tuple[Path, ...]:
-    names = value if isinstance(value, list) else [value]
-    if not all(isinstance(name, str) for name in names):
-        raise SettingsError(f"{origin}: the option `library` takes a list of paths")
+    try:
+        names = convert([value] if isinstance(value, str) else value, list[PathText])
+    except ValidationError as error:
+        raise SettingsError(f"{origin}: the option `library` takes a list of paths") from error
     return tuple(absolute(origin.parent / name) for name in names)

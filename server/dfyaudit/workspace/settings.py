@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, structs
 
 from dfyaudit.workspace.globs import anchor
-from dfyaudit.workspace.toml import SettingsError, files_above, read_toml
+from dfyaudit.workspace.toml import PathText, SettingsError, files_above, read_toml
 
 SETTINGS_FILE = "dfyaudit.toml"
 
@@ -23,7 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab", forbid_unknown
     inline_binds: bool = False
     trusted: tuple[str, ...] = ()
     rules: dict[str, Level] = {}
-    exclude: tuple[str, ...] = ()
+    exclude: tuple[PathText, ...] = ()
     """Path patterns; `find_settings` anchors them at the folder of the settings file."""
     time_limit: Annotated[int, Meta(ge=1, le=3600)] = 30
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 
 from dfyaudit.workspace.files import UnreadableFile, absolute, read_text
 
 T = TypeVar("T")
+
+PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
 
 def read_toml(path: Path, schema: type[T]) -> T:
