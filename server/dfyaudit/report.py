@@ -80,6 +80,8 @@ class DeclarationReport(Located, frozen=True, kw_only=True):
     trusts: tuple[str, ...] = ()
     """What its proof takes on trust."""
     clauses: tuple[ClauseReport, ...] = ()
+    helper: bool = False
+    """A submission added it to the tasks of its spec file. It is left out of the summary."""
 
 
 class FileReport(Struct, frozen=True, kw_only=True):

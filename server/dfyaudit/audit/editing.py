@@ -13,16 +13,27 @@ edit touched is simply not found. `unsettled` and `assemble` do no I/O and no an
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from threading import Event
 
 from msgspec import Struct
 
+from dfyaudit.audit.analysis import analysis_of, no_analysis
+from dfyaudit.audit.assembly import assemble
 from dfyaudit.audit.options import Options
-from dfyaudit.program import Program, Source
-from dfyaudit.program.declarations import Declaration
-from dfyaudit.report import FileReport
-from dfyaudit.rules import Brief
+from dfyaudit.audit.outcomes import Inquiry
+from dfyaudit.audit.runs import Runs
+from dfyaudit.audit.setup import Setup, setup_for
+from dfyaudit.audit.stack import with_deep_stack
+from dfyaudit.audit.stages import Analysis, Proofs
+from dfyaudit.audit.storage import open_store
+from dfyaudit.audit.support import await_proofs
+from dfyaudit.audit.unit import Unit
 from dfyaudit.rules.judgement import Judgement
+from dfyaudit.verifier import DafnyUnavailable, find_dafny
+from dfyaudit.workspace import UnreadableFile, absolute
+
+__all__ = ["Analysis", "Document", "Proofs", "Unit", "analyse", "assemble", "load", "prove", "settle", "unsettled"]
 
 
 class Document(Struct, frozen=True):
@@ -33,57 +44,54 @@ class Document(Struct, frozen=True):
     options: Options = Options()
 
 
-class Analysis(Struct, frozen=True):
-    dependencies: frozenset[str]
-    """The absolute paths whose change, creation or removal calls for a new analysis, settings files included."""
-    judgement_keys: frozenset[bytes]
-    """The keys that `assemble` looks up. Judgements under any others can be dropped."""
-
-
-class Proofs(Struct, frozen=True):
-    """Layer 1 for one text of one file. Keep only the newest."""
-
-    problem: str | None = None
-    """Why Dafny gave no answer."""
-
-
-class Unit:
-    """A file, linked with all that it needs."""
-
-    program: Program
-    source: Source
-
-    def brief(self, declaration: Declaration) -> Brief:
-        raise NotImplementedError
-
-    def judgement(self, declaration: Declaration, *, search: bool) -> Judgement:
-        raise NotImplementedError
-
-
 def analyse(document: Document) -> Analysis:
     """Layer 2, and whatever this process has already settled. Raises `UsageError` for a wrong settings file."""
-    raise NotImplementedError
+    try:
+        return with_deep_stack(lambda: analysis_of(load(document)))
+    except UnreadableFile as error:
+        return no_analysis(_setup(document), str(error))
 
 
 def unsettled(analysis: Analysis, judgements: Mapping[bytes, Judgement], first: int | None = None) -> list[bytes]:
     """The keys of the declarations still to be searched, that at the offset `first` leading."""
-    raise NotImplementedError
+    waiting = [
+        found for found in analysis.subjects if not (found.judgement.settled or found.judgement_key in judgements)
+    ]
+    if first is not None:
+        waiting.sort(key=lambda subject: max(subject.places[0] - first, first - subject.places[1], 0))
+    return [subject.judgement_key for subject in waiting]
 
 
 def settle(document: Document, keys: Iterable[bytes]) -> dict[bytes, Judgement]:
-    """Layers 2 and 3 for the declarations with these keys."""
-    raise NotImplementedError
+    """Layers 2 and 3 for the declarations with these keys. A key that the document no longer has is left out."""
+
+    def work() -> dict[bytes, Judgement]:
+        unit = load(document)
+        keyed = {unit.judgement_key(found): found for found in unit.program.declared_in(unit.source)}
+        return {key: unit.judgement(keyed[key], search=True) for key in keys if key in keyed}
+
+    try:
+        return with_deep_stack(work)
+    except UnreadableFile:
+        return {}
 
 
 def prove(document: Document, cancel: Event | None = None) -> Proofs:
     """Layer 1, on the text of the overlays. Setting `cancel` stops Dafny, and raises `CancelledError` here."""
-    raise NotImplementedError
-
-
-def assemble(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> FileReport:
-    raise NotImplementedError
+    store = open_store(document.options)
+    try:
+        with Runs(find_dafny(document.options.dafny, store), store, cancel=cancel) as runs:
+            units = [load(document)]
+            return await_proofs(units, with_deep_stack(lambda: Inquiry(units, runs)))[0]
+    except (DafnyUnavailable, UnreadableFile) as error:
+        return Proofs(problem=str(error))
 
 
 def load(document: Document) -> Unit:
-    """The resolved program, for quick-fixes. Work on it inside `with_deep_stack`."""
-    raise NotImplementedError
+    """The resolved program, for quick-fixes. Work on it inside `with_deep_stack`. Raises UnreadableFile."""
+    overlays = {absolute(path): text for path, text in document.overlays.items()}
+    return with_deep_stack(lambda: Unit(_setup(document), overlays))
+
+
+def _setup(document: Document) -> Setup:
+    return setup_for(document.path, document.options, saved=Path(document.path).is_absolute())

@@ -8,16 +8,19 @@ from dfyaudit.report import Bound, Captured, DeclarationReport, FileReport, Summ
 
 
 def meets_layer(declaration: DeclarationReport, layer: int) -> bool:
-    """Whether each of the first `layer` layers passes or is `n/a`. Nothing meets layer 1 until Dafny has run."""
+    """Whether each of the first `layer` layers passes or is `n/a`. Nothing meets layer 1 until Dafny has run.
+
+    A submission's helper need only be proved.
+    """
     passes = (
         declaration.verified == "pass",
         declaration.bound in ("pass", "n/a") or (declaration.layer or 0) >= 2,
         declaration.captured in ("pass", "n/a"),
     )
-    return all(passes[:layer])
+    return all(passes[: min(layer, 1) if declaration.helper else layer])
 
 
-def layer_of(verified: Verified, bound: Bound, captured: Captured, *, inline_binds: bool) -> int | None:
+def layer_of(verified: Verified, bound: Bound, captured: Captured, inline_binds: bool) -> int | None:
     """The length of the unbroken chain of `pass`."""
     if verified == "not-run":
         return None
@@ -26,7 +29,7 @@ def layer_of(verified: Verified, bound: Bound, captured: Captured, *, inline_bin
 
 
 def summarize(files: Sequence[FileReport]) -> Summary:
-    audited = [declaration for file in files for declaration in file.declarations if declaration.bound != "n/a"]
+    audited = [found for file in files for found in file.declarations if found.bound != "n/a" and not found.helper]
 
     def reaching(layer: int) -> int:
         return sum((declaration.layer or 0) >= layer for declaration in audited)

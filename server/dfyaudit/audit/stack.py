@@ -1,34 +1,69 @@
-"""Room for deep recursion, borrowed from the host program and given back."""
+"""Room for analysis, borrowed from the host program and given back."""
 
 from __future__ import annotations
 
+import gc
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
 
 _RECURSION_LIMIT = 20_000
-_STACK_BYTES = 255 * 2**20  # Windows refuses 256 MiB. Only the pages that are touched take memory.
+_STACK_BYTES = 128 * 2**20
+# Analysis builds many objects that stay, and each collection would walk them in vain.
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
-# The stages keep caches and solver contexts that two threads must not share, and are bound by the processor anyway.
+# The stages keep caches that two threads must not share, and are bound by the processor anyway.
 _turn = threading.Lock()
 _here = threading.local()
 
 
 def with_deep_stack(work: Callable[[], T]) -> T:
-    """Run analysis on a thread whose stack matches the recursion limit that it needs, one piece at a time."""
+    """Run a piece of analysis on a thread that can recurse deeply. Pieces from different threads take turns."""
     if getattr(_here, "deep", False):
         return work()
+
+    def run() -> T:
+        _here.deep = True
+        with _turn, _interpreter_tuned():
+            return work()
+
+    return in_background(run, _STACK_BYTES).result()
+
+
+_starting = threading.Lock()
+
+
+def in_background(work: Callable[[], T], stack_bytes: int = 0) -> Future[T]:
+    """Start a thread that does not keep an interrupted program alive."""
     outcome: Future[T] = Future()
 
     def run() -> None:
-        _here.deep = True
         try:
             outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
 
-    return outcome.result()
+    with _starting:
+        usual = threading.stack_size(stack_bytes)
+        try:
+            threading.Thread(target=run, name="dfyaudit", daemon=True).start()
+        finally:
+            threading.stack_size(usual)
+    return outcome
+
+
+@contextmanager
+def _interpreter_tuned() -> Iterator[None]:
+    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    gc.set_threshold(thresholds[0] and _ALLOCATIONS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        sys.setrecursionlimit(limit)

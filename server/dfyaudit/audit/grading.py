@@ -1,0 +1,101 @@
+"""A submission, compared with the spec file that set its task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from dfyaudit.audit.dependencies import Dependencies
+from dfyaudit.audit.shapes import aspects
+from dfyaudit.audit.stages import WHOLE_FILE
+from dfyaudit.program import Program, Source
+from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.terms import Call, Constant, Guarded, Term, walk
+from dfyaudit.rules import is_test
+from dfyaudit.rules.judgement import Note, Place
+from dfyaudit.syntax.tree import Span
+
+
+class Grading(Struct, frozen=True):
+    """Declarations are named by their keys in the submission."""
+
+    given: frozenset[str]
+    """The spec file has them, and the submission has kept them as they are."""
+    modified: frozenset[str]
+    helpers: frozenset[str]
+    missing: tuple[Routine, ...]
+    spec_predicates: frozenset[str]
+    notes: tuple[Note, ...]
+
+
+def grade(submission: Program, root: Source, spec: Program, spec_root: Source) -> Grading:
+    # Of what the spec file includes, a submission need keep only what the spec file uses.
+    required = Dependencies(spec).reached_from(spec.declared_in(spec_root))
+    uninterpreted = set(_used_in_specifications(spec))
+    unread = {problem.lost for source in submission.sources for problem in source.outline.problems}
+    given, modified, missing, notes = set(), set(), [], []
+    for key, original in spec.declarations.items():
+        submitted = submission.declarations.get(key)
+        if submitted is None:
+            if original not in required or (isinstance(original, Routine) and is_test(original)):
+                continue
+            if isinstance(original, Routine) and original.source is spec_root and not original.copied:
+                missing.append(original)
+            if original.short_name not in unread:
+                message = f"{original.name} is in the spec file, and is gone from the submission"
+                notes.append(Note("spec-modified", "error", message, Place(WHOLE_FILE, Span(0, 0))))
+        elif changed := _differences(original, submitted, may_define=original not in uninterpreted):
+            modified.add(key)
+            message = f"{submitted.name} differs from the spec file in its {' and '.join(changed)}"
+            place = Place(key, submitted.entry.decl.name_span)
+            notes.append(Note("spec-modified", "error", message, place))
+        else:
+            given.add(key)
+
+    # A spec file of predicates alone sets no task, and then every method of the submission is an answer.
+    sets_tasks = any(isinstance(found, Routine) and _is_task(found) for found in spec.declared_in(spec_root))
+    added = {found.key for found in submission.declared_in(root)} - spec.declarations.keys()
+    functions = [found for found in spec.declarations.values() if isinstance(found, Routine) and found.is_function]
+    return Grading(
+        given=frozenset(given),
+        modified=frozenset(modified),
+        helpers=frozenset(added if sets_tasks else ()),
+        missing=tuple(missing),
+        spec_predicates=frozenset(found.name for found in functions if found.key in given),
+        notes=tuple(notes),
+    )
+
+
+def _differences(original: Declaration, submitted: Declaration, *, may_define: bool) -> list[str]:
+    if type(original) is not type(submitted):
+        return ["kind"]
+    before, after = aspects(original), aspects(submitted)
+    if isinstance(original, Routine) and _is_stub(original) and (may_define or original.ensures):
+        del before["definition"]
+    changed = [aspect for aspect in before if before[aspect] != after[aspect]]
+    if submitted.attribute("axiom") and not original.attribute("axiom") and "attributes" not in changed:
+        changed.append("attributes")
+    return changed
+
+
+def _is_task(routine: Routine) -> bool:
+    return _is_stub(routine) if routine.is_function else not is_test(routine)
+
+
+def _is_stub(routine: Routine) -> bool:
+    match routine.body:
+        case None | Guarded(keyword="assume", condition=Constant(value=False)):
+            return True
+    return False
+
+
+def _used_in_specifications(spec: Program) -> Iterator[Routine]:
+    """If such a function has neither a body nor an `ensures`, whoever defines it chooses what the task means."""
+    for declaration in spec.declarations.values():
+        if not isinstance(declaration, Routine):
+            yield from (used for used in declaration.uses if isinstance(used, Routine))
+            continue
+        terms = [clause.term for clause in (*declaration.requires, *declaration.ensures)]
+        terms += [declaration.body] if isinstance(declaration.body, Term) else []
+        yield from (part.function for term in terms for part in walk(term) if isinstance(part, Call))

@@ -1,0 +1,48 @@
+"""Which declarations Dafny passes over in silence."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from dfyaudit.program import Source
+from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.rules import switched_off
+from dfyaudit.syntax import tokens
+from dfyaudit.syntax.outline import Entry, flatten
+
+_ONLY = {"only", "VerifyOnly"}
+
+
+def why_skipped(declaration: Declaration) -> str | None:
+    """A phrase that follows the declaration's name."""
+    if switched_off(declaration):
+        return "has verification switched off"
+    if is_bodyless(declaration):
+        return "has no body"
+    if selects_only(declaration.source) and not _is_selected(declaration.entry):
+        return "is not verified while another declaration in its file is marked {:only}"
+    return None
+
+
+def is_bodyless(declaration: Declaration) -> bool:
+    return isinstance(declaration, Routine) and declaration.syntax.body is None and declaration.body is None
+
+
+def selects_only(source: Source) -> bool:
+    """Whether `{:only}` switches off the file's other declarations."""
+    return ("only" in source.outline.text or "VerifyOnly" in source.outline.text) and _has_selection(source)
+
+
+@lru_cache(maxsize=256)
+def _has_selection(source: Source) -> bool:
+    outline = source.outline
+    if outline.problems:
+        # It may stand on a declaration that we could not read.
+        spelt = " ".join(token.text for token in tokens(outline.text))
+        return bool(re.search(r"\{ ?: only |@ ?VerifyOnly ", spelt))
+    return any(map(_is_selected, flatten(outline.entries)))
+
+
+def _is_selected(entry: Entry) -> bool:
+    return any(attribute.name in _ONLY for attribute in entry.decl.attributes)

@@ -1,0 +1,138 @@
+"""A file, linked with all that it needs."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from dfyaudit.audit.grading import Grading, grade
+from dfyaudit.audit.hidden_tests import test_sources
+from dfyaudit.audit.options import UsageError
+from dfyaudit.audit.setup import Setup, first_present
+from dfyaudit.audit.storage import digest, text_digest
+from dfyaudit.audit.switches import selects_only
+from dfyaudit.program import Program, Source, link
+from dfyaudit.program.declarations import Declaration
+from dfyaudit.rules import Brief, Example, examples_for, judge, tests_in
+from dfyaudit.rules.judgement import Judgement
+from dfyaudit.workspace import Loaded, Loader, SettingsError, UnreadableFile
+
+_MOST_JUDGEMENTS = 10_000
+
+_loader = Loader()
+_judgements: OrderedDict[bytes, Judgement] = OrderedDict()
+
+
+class Unit:
+    """Raises UnreadableFile and UsageError. Make and use it inside `with_deep_stack`."""
+
+    def __init__(self, setup: Setup, overlays: Mapping[Path, str]) -> None:
+        self.setup = setup
+        self.watched = set(map(str, setup.watched))
+        self._overlays = overlays
+        self.read: list[Source] = []
+        """Every file that was read for it."""
+        self.loaded = self._load(setup.path, projects=setup.in_workspace)
+        self.source = self.loaded.root
+        self.sources = _in_order(self.loaded)
+        """What Dafny reads: the program without hidden tests."""
+        self.spec = self._load_spec() if setup.spec else None
+        tests = first_present(setup.tests)
+        self._tests = self._load(tests) if tests else None
+
+    @cached_property
+    def proved_program(self) -> Program:
+        return _link(self.sources)
+
+    @cached_property
+    def program(self) -> Program:
+        """With the tests from other files."""
+        return _link((*self.sources, *self.test_sources))
+
+    @cached_property
+    def test_sources(self) -> tuple[Source, ...]:
+        tests = self._tests if self.setup.tests else self.spec
+        return test_sources(tests.sources, self.sources, self.source) if tests else ()
+
+    @cached_property
+    def grading(self) -> Grading | None:
+        return self.spec and grade(self.proved_program, self.source, _link(_in_order(self.spec)), self.spec.root)
+
+    @cached_property
+    def program_digest(self) -> str:
+        return digest([(source.path, source.library, text_digest(source.outline.text)) for source in self.sources])
+
+    @cached_property
+    def proof_context(self) -> str:
+        """All that a declaration's layer 1 depends on, apart from what its fingerprint covers."""
+        settings = self.setup.settings
+        standing = [(source.path, source.library, selects_only(source)) for source in self.sources]
+        spec = self.spec and [text_digest(source.outline.text) for source in self.spec.sources]
+        return digest(self.setup.flags, settings.time_limit, settings.trusted, standing, spec)
+
+    def brief(self, declaration: Declaration) -> Brief:
+        examples = self._examples.get(declaration.key)
+        return Brief(examples, self._plain_brief.spec) if examples else self._plain_brief
+
+    def judgement_key(self, declaration: Declaration) -> bytes:
+        brief = self.brief(declaration)
+        return proof_key(declaration) + (self._plain_fingerprint if brief is self._plain_brief else brief.fingerprint)
+
+    def judgement(self, declaration: Declaration, *, search: bool) -> Judgement:
+        """Without `search`, it is settled only if layer 2 settles it or it has been searched before."""
+        key = self.judgement_key(declaration)
+        found = _judgements.get(key)
+        if found is None or (search and not found.settled):
+            found = _judgements[key] = judge(declaration, self.brief(declaration), search=search)
+        _judgements.move_to_end(key)
+        if len(_judgements) > _MOST_JUDGEMENTS:
+            _judgements.popitem(last=False)
+        return found
+
+    @cached_property
+    def _plain_brief(self) -> Brief:
+        return Brief(spec=self.grading.spec_predicates if self.grading else None)
+
+    @cached_property
+    def _plain_fingerprint(self) -> bytes:
+        return self._plain_brief.fingerprint
+
+    @cached_property
+    def _examples(self) -> Mapping[str, tuple[Example, ...]]:
+        if self.test_sources:
+            return tests_in(self.program, self.test_sources[-1])
+        return {} if self.setup.tests or self.spec else examples_for(self.program, self.source)
+
+    def _load_spec(self) -> Loaded:
+        path = first_present(self.setup.spec)
+        if path is None:
+            raise UnreadableFile(self.setup.spec[-1], "there is no spec file of this name")
+        spec = self._load(path)
+        if faults := [*spec.problems, *(fault for source in spec.sources for fault in source.outline.problems)]:
+            raise UnreadableFile(path, faults[0].message)
+        return spec
+
+    def _load(self, path: Path, *, projects: bool = False) -> Loaded:
+        try:
+            loaded = _loader.load(path, self._overlays, projects=projects)
+        except SettingsError as error:
+            raise UsageError(str(error)) from error
+        self.watched |= loaded.watched
+        self.read += loaded.sources
+        return loaded
+
+
+def proof_key(declaration: Declaration) -> bytes:
+    return declaration.fingerprint + declaration.key.encode()
+
+
+def _in_order(loaded: Loaded) -> tuple[Source, ...]:
+    """The files of a project come in one order whichever is the root, so that they share one program."""
+    return tuple(sorted(loaded.sources, key=lambda source: source.path)) if loaded.project else loaded.sources
+
+
+@lru_cache(maxsize=3)
+def _link(sources: tuple[Source, ...]) -> Program:
+    return link(sources)
