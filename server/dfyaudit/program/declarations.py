@@ -1,17 +1,24 @@
-"""Resolved declarations. They compare by identity, and each part is resolved when it is first asked for."""
+"""Resolved declarations. They compare by identity, and each part is resolved when it is first asked for.
+
+The resolver speaks of these classes, so the code that calls it is in subclasses: see `routines` and `definitions`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Literal
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dfyaudit.program.statements import Block
 from dfyaudit.program.terms import Frame, Term, Variable
 from dfyaudit.program.types import Type, substitute
 from dfyaudit.syntax import tree
 from dfyaudit.syntax.outline import Entry, Outline
+
+if TYPE_CHECKING:
+    from dfyaudit.program.scopes import Scope
 
 
 class Source(Struct, frozen=True, eq=False):
@@ -33,6 +40,13 @@ class Declaration:
     owner: TypeDefinition | None
     copied: bool
     """Taken over from a refined module, and resolved again in the refining one."""
+    refines: Declaration | None
+    """The declaration of the refined module that this one copies or adds to."""
+    layers: tuple[Declaration, ...]
+    """Those in whose text it is written, most abstract first. Without refinement, only itself."""
+    static: bool
+    """It has no `this`."""
+    scope: Scope
     in_abstract_module: bool
     enclosing_attributes: tuple[tree.Attribute, ...]
     """Those of the modules and the type around it."""
@@ -46,10 +60,19 @@ class Declaration:
 
     def attribute(self, name: str) -> tree.Attribute | None:
         """Looked up by its `{:name}` spelling; an `@` attribute is found too, and given in that form."""
-        raise NotImplementedError
+        return find_attribute((found for layer in self.layers for found in layer.entry.decl.attributes), name)
 
     def __repr__(self) -> str:
         return self.name
+
+
+def find_attribute(attributes: Iterable[tree.Attribute], name: str) -> tree.Attribute | None:
+    """The last one of that name, as `Declaration.attribute` finds it."""
+    at_name = {"only": "verifyonly", "autoReq": "autorequires"}.get(name) or name.replace("_", "").lower()
+    for found in reversed(list(attributes)):
+        if found.name.lower() == at_name if found.at else found.name == name:
+            return structs.replace(found, name=name, at=False) if found.at else found
+    return None
 
 
 class Clause(Struct, frozen=True, eq=False):
@@ -75,6 +98,8 @@ class Routine(Declaration):
     type_parameters: tuple[str, ...]
     this: Variable | None
     parameters: tuple[Variable, ...]
+    formals: tuple[tree.Formal, ...]
+    """The parameters as written, here or in the refined module."""
     outs: tuple[Variable, ...]
     """A function has one, named "F(x, y)" if it has no name. In its `ensures`, `F(x, y)` itself is that variable."""
 
@@ -83,22 +108,26 @@ class Routine(Declaration):
     """Its own and inherited ones, all in terms of its own variables."""
     modifies: tuple[Frame, ...]
     reads: tuple[Frame, ...]
+    written_clauses: tuple[tree.Clause, ...]
+    """Those of all its layers."""
     body: Term | Block | None
+    body_home: Routine
+    """The layer in whose text the body's spans are."""
 
+    @abstractmethod
     def resolve(self, expression: tree.Expr, *, results: bool = True) -> Term:
         """Resolve a condition as if it stood in an `ensures` here; without `results`, in a `requires`.
 
         Whatever is unknown or ill-typed in it becomes `Unresolved`.
         """
-        raise NotImplementedError
 
+    @abstractmethod
     def resolve_value(self, expression: tree.Expr, expected: Type | None) -> Term:
         """Resolve an expression in the scope around this routine, in which its parameters are not visible."""
-        raise NotImplementedError
 
+    @abstractmethod
     def visible_functions(self) -> list[tuple[str, Routine]]:
         """The functions and predicates that a clause here can call without a receiver, each with how to spell it."""
-        raise NotImplementedError
 
 
 class Field(Declaration):
@@ -121,14 +150,23 @@ class Constructor(Struct, frozen=True, eq=False):
     name: str
     datatype: TypeDefinition
     fields: tuple[Variable, ...]
+    formals: tuple[tree.Formal, ...] = ()
 
 
 class TypeDefinition(Declaration):
     kind: Literal["class", "trait", "datatype", "codatatype", "newtype", "type"]
     syntax: tree.TypeDecl
+    header: tree.TypeDecl
+    """The layer that defines it: `syntax`, unless that is a refinement's `...`."""
+    type: Type
+    """What its name means, applied to its own type parameters."""
+    iterator: Routine | None
+    """Set for the class that an iterator declares, which is not itself among the program's declarations."""
     type_parameters: tuple[str, ...]
     members: Mapping[str, Declaration]
     """By short name, with those inherited from traits; an override hides what it overrides."""
+    unknown_members: frozenset[str]
+    """Names that are taken, and left out of `members`: declared twice, or lost to a syntax error."""
     fields: tuple[Field, ...]
     """Inherited ones too."""
     parents: tuple[Type, ...]
@@ -137,6 +175,10 @@ class TypeDefinition(Declaration):
     """Of a subset type or newtype. Never cyclic: a cycle gives `UNDETERMINED`."""
     variable: Variable | None
     constraint: Term | None
+
+    @abstractmethod
+    def hides(self, name: str) -> bool:
+        """Whether, inside this type, the name is or may be a member's."""
 
     def instantiate(self, type: Type, arguments: tuple[Type, ...]) -> Type:
         """A type written inside this definition, as seen with these type arguments."""

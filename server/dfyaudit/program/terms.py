@@ -57,7 +57,7 @@ class Op(Term):
     `in` `!!`                       `x !in s` is `!(x in s)`.
     `+` `-` `*` `/` `%` `neg`       Also on collections and characters.
     `&` `|` `^` `~` `<<` `>>` `RotateLeft` `RotateRight`
-    `display`                       A collection or tuple, as the term's type says; for a map, keys and values alternate.
+    `display`                       A collection or tuple, as the term's type says; a map's keys and values alternate.
     `size`                          `|s|`
     `index`                         A sequence, map, multiset or array, then the indices.
     `slice`                         A sequence and both bounds; those left out are filled in with 0 and the size.

@@ -121,6 +121,8 @@ class Undetermined(Type, frozen=True):
 
 
 BOOL, INT, NAT, REAL, CHAR = Basic("bool"), Basic("int"), Basic("nat"), Basic("real"), Basic("char")
+ORDINAL = Basic("ORDINAL")
+OBJECT = Reference(None)
 STRING = Collection("seq", arguments=(CHAR,))
 UNDETERMINED = Undetermined()
 
@@ -140,3 +142,19 @@ def substitute(type: Type, instantiation: Instantiation) -> Type:
     if not type.arguments or not instantiation:
         return type
     return structs.replace(type, arguments=tuple(substitute(argument, instantiation) for argument in type.arguments))
+
+
+def definition_of(type: Type) -> TypeDefinition | None:
+    return type.definition if isinstance(type, Reference | Declared) else None
+
+
+def lineage(type: Type) -> list[Type]:
+    """The type, and then the traits above it, nearest first, each with its arguments."""
+    found, seen = [type], {definition_of(type)}
+    for below in found:
+        if (definition := definition_of(below)) is not None:
+            for parent in definition.parents:
+                if definition_of(parent) not in seen:
+                    seen.add(definition_of(parent))
+                    found.append(definition.instantiate(parent, below.arguments))
+    return found
