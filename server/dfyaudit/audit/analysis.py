@@ -51,7 +51,7 @@ def _subject(unit: Unit, declaration: Declaration) -> Subject:
         declaration.name,
         kind,
         (offset, offset + len(entry.text), *name.shifted(offset), *signature.shifted(offset)),
-        proof_key(declaration),
+        proof_key(unit.proved_program.declarations[declaration.key]),
         unit.judgement_key(declaration),
         unit.judgement(declaration, search=False),
         helper=unit.grading is not None and declaration.key in unit.grading.helpers,
@@ -76,6 +76,9 @@ def _gaps(unit: Unit) -> Iterator[Note]:
     for missing in unit.loaded.problems:
         span = missing.span if missing.path == unit.source.path else Span(0, 0)
         yield Note("not-audited", "info", missing.message, Place(WHOLE_FILE, span))
+    if unit.redefined:
+        message = f"the hidden tests are not used, because the program redefines their {', '.join(unit.redefined)}"
+        yield Note("not-audited", "info", message, Place(WHOLE_FILE, Span(0, 0)))
     for tests in unit.test_sources:
         for problem in tests.outline.problems:
             message = f"a test in {tests.path} cannot be read: {problem.message}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import TypedDict
 
 from msgspec import structs
 
@@ -35,8 +36,6 @@ def assemble(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: 
     notes: list[tuple[Note, Subject | None]] = []
     for subject in analysis.subjects:
         proof = by_key.get(subject.proof_key, _NOT_RUN)
-        if proof.fragile and not same_text:
-            proof = _NOT_RUN
         judgement = judgements.get(subject.judgement_key, subject.judgement)
         if proof.ill_formed:
             judgement = _without_accusations(judgement)
@@ -148,6 +147,13 @@ def _resolve(analysis: Analysis, place: Place) -> tuple[str, Span] | None:
     return (path, place.span.shifted(offset)) if path in analysis.texts else None
 
 
-def _located(lines: Lines, start: int, end: int) -> dict[str, int]:
+class _Position(TypedDict):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def _located(lines: Lines, start: int, end: int) -> _Position:
     (line, column), (end_line, end_column) = lines.position(start), lines.position(end)
     return {"line": line + 1, "column": column + 1, "end_line": end_line + 1, "end_column": end_column + 1}

@@ -79,7 +79,8 @@ def audit_paths(
             deliver(report)
 
     ordered = tuple(reports[setup.shown] for setup in setups)
-    return Report(tool=Tool(__version__, task.dafny and task.dafny.version), files=ordered, summary=summarize(ordered))
+    tool = Tool(__version__, task.dafny.version if task.dafny else None)
+    return Report(tool=tool, files=ordered, summary=summarize(ordered))
 
 
 def _blank_task(options: Options, store: Store) -> Task:

@@ -48,6 +48,8 @@ class Inquiry:
         self.results: dict[str, Result] = {}
         """By the declaration's key."""
 
+        # No fingerprint covers the text that we could not parse.
+        self._partial = any(source.outline.problems for source in self._unit.sources)
         roots = sorted(unit.source.path for unit in units)
         self._needed = self._needed_by(units)
         self._stored = {path: recall(runs.store, self._key(path), dict[str, Result]) or {} for path in self._needed}
@@ -84,7 +86,7 @@ class Inquiry:
         needed = {unit.source.path: self._program.declared_in(unit.source) for unit in units}
         if len(needed) < len(self._unit.sources):
             own = [declaration for declarations in needed.values() for declaration in declarations]
-            used = dict.fromkeys(map(self.dependencies.original, self.dependencies.reached_from(own)))
+            used = dict.fromkeys(layer for found in self.dependencies.reached_from(own) for layer in found.layers)
             for declaration in [found for found in used if found.source.path not in needed]:
                 if not declaration.source.library:
                     needed.setdefault(declaration.source.path, []).append(declaration)
@@ -95,20 +97,20 @@ class Inquiry:
         for path, declarations in self._needed.items():
             stored = self._stored[path]
             for declaration in declarations:
-                found = stored and (stored.get(self._slot(declaration)) or stored.get(self._slot(declaration, True)))
-                if found:
+                if found := stored.get(self._slot(declaration, self._partial)) or stored.get(
+                    self._slot(declaration, True)
+                ):
                     self.results[declaration.key] = found
                 else:
                     missing.append(declaration)
         return missing
 
     def _record(self, verification: verifier.Verification, notes: dict[str, list[Note]]) -> None:
-        fragile = self.dependencies.fragile_among(self._asked)
         for declaration in self._asked:
             own = tuple(notes.get(declaration.key, ()))
             outcome = verification.outcome(declaration.name)
             outcome = outcome or ("correct" if isinstance(declaration, Field) else "inconclusive")
-            slot = self._slot(declaration, outcome == "inconclusive" or declaration in fragile)
+            slot = self._slot(declaration, self._partial or outcome == "inconclusive")
             self.results[declaration.key] = self._stored[declaration.source.path][slot] = Result(outcome, own)
         for path in {declaration.source.path for declaration in self._asked}:
             stored = self._stored[path]
@@ -118,7 +120,7 @@ class Inquiry:
                 del stored[slot]
             remember(self._runs.store, self._key(path), stored)
 
-    def _slot(self, declaration: Declaration, exact: bool = False) -> str:
+    def _slot(self, declaration: Declaration, exact: bool) -> str:
         """An exact slot holds for this very program, and no other."""
         return digest(proof_key(declaration), selects_only(declaration.source), exact and self._unit.program_digest)
 

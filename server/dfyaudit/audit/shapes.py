@@ -41,7 +41,7 @@ def aspects(declaration: Declaration) -> dict[str, Hashable]:
 
 def _routine(routine: Routine) -> dict[str, Hashable]:
     syntax, variables = routine.syntax, (routine.this, *routine.parameters, *routine.outs)
-    formals = [(formal.name, formal.modifiers, _spelling(formal.default)) for formal in syntax.parameters or ()]
+    formals = [(formal.name, formal.modifiers, _spelling(formal.default)) for formal in routine.formals]
     results = () if routine.is_function else tuple((formal.name, formal.modifiers) for formal in syntax.results)
 
     def conjuncts(clauses: Iterable[Clause]) -> Hashable:
@@ -52,7 +52,7 @@ def _routine(routine: Routine) -> dict[str, Hashable]:
         )
 
     def written(*keywords: str) -> list[tree.Clause]:
-        return [clause for clause in syntax.clauses if clause.keyword in keywords]
+        return [clause for clause in routine.written_clauses if clause.keyword in keywords]
 
     measures = [measure for clause in written("decreases") for measure in clause.expressions]
     kind = "function" if routine.is_function else routine.kind
@@ -64,7 +64,7 @@ def _routine(routine: Routine) -> dict[str, Hashable]:
         "`modifies`": frozenset(_shape(frame, routine, variables) for frame in routine.modifies),
         "`reads`": frozenset(_shape(frame, routine, variables) for frame in routine.reads),
         "`decreases`": any(isinstance(measure, tree.Wildcard) for measure in measures),
-        "definition": _shape(routine.body, routine, variables) if routine.is_function else None,
+        "definition": _shape(routine.body, routine.body_home, variables) if routine.is_function else None,
     }
 
 

@@ -66,8 +66,6 @@ class Proof(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     ill_formed: bool = False
     """Dafny rejects it, or something that it uses."""
-    fragile: bool = False
-    """It rests on more than its fingerprint covers, so any edit to the program voids it."""
 
 
 class Proofs(Struct, frozen=True, kw_only=True):

@@ -7,33 +7,22 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import wait
 from functools import partial
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from dfyaudit.audit.dependencies import Graph, paths_to, users_in
+from dfyaudit.audit.dependencies import Graph, Paths, paths_to, users_in
+from dfyaudit.audit.flaws import Flaw, flaw_of
 from dfyaudit.audit.outcomes import Inquiry, Run
 from dfyaudit.audit.stack import with_deep_stack
 from dfyaudit.audit.stages import WHOLE_FILE, Proof, Proofs
-from dfyaudit.audit.switches import is_bodyless, why_skipped
-from dfyaudit.audit.trust import assumes_nothing, is_trusted, libraries_used
+from dfyaudit.audit.switches import is_bodyless
+from dfyaudit.audit.trust import is_trusted, libraries_used
 from dfyaudit.audit.unit import Unit, proof_key
-from dfyaudit.program.declarations import Declaration, Routine
-from dfyaudit.report import Verified
-from dfyaudit.rules import assumptions, is_test
+from dfyaudit.program.declarations import Declaration
 from dfyaudit.rules.judgement import Note, Place
 from dfyaudit.syntax.tree import Span
 
 _STEPS_SHOWN = 8
 _MISSING = Proof("fail", "The spec file declares it, and the submission does not.", "Restore it from the spec file.")
-
-
-class _Flaw(Struct, frozen=True):
-    """Why a declaration's own text is not proved."""
-
-    verified: Verified
-    phrase: str
-    """Follows its name."""
-    remedy: str
-    """Its name goes at the braces."""
 
 
 def await_proofs(units: Sequence[Unit], inquiry: Inquiry) -> list[Proofs]:
@@ -63,78 +52,36 @@ def _proofs(unit: Unit, inquiry: Inquiry, run: Run) -> Proofs:
 def _verdicts(unit: Unit, inquiry: Inquiry, own: list[Declaration]) -> Iterator[tuple[Declaration, Proof]]:
     graph = inquiry.dependencies.reached_from(own)
     trusted = {found for found in graph if is_trusted(unit, found)}
-    flaws = {found: flaw for found in graph if not found.source.library and (flaw := _flaw(unit, inquiry, found))}
-    # What an extern's contract mentions must still be sound, but whatever lies behind a trusted name is trusted too.
+    flaws = {found: flaw for found in graph if not found.source.library and (flaw := flaw_of(unit, inquiry, found))}
+    # What an extern's contract mentions must still be sound, but whatever a trusted proof uses is trusted too.
     users = users_in({found: [] if found in trusted and not is_bodyless(found) else graph[found] for found in graph})
-    harmless = {found for found, flaw in flaws.items() if flaw.verified == "skipped" and assumes_nothing(found)}
-    roots = [found for found in flaws if found not in trusted and not (found in harmless and _intact(unit, found))]
+    roots = [found for found, flaw in flaws.items() if flaw.for_users and found not in trusted]
     paths = paths_to(sorted(roots, key=lambda found: (flaws[found].verified != "fail", found.key)), users)
     trusts = _trusts(unit, trusted, users)
-    fragile = inquiry.dependencies.fragile_among(own)
 
     for declaration in own:
         flaw = flaws.get(declaration)
-        if flaw and flaw.phrase == _EXPECTS and isinstance(declaration, Routine) and is_test(declaration):
-            flaw = None
-        step = next((used for used in graph[declaration] if used in paths and paths[used][0] is not declaration), None)
-        if flaw:
-            by_design = flaw.verified == "skipped" and declaration not in paths and is_bodyless(declaration)
-            proof = Proof(flaw.verified, f"It {flaw.phrase}.", "" if by_design else flaw.remedy.format("it"))
-        elif step:
-            if paths.get(declaration, (declaration,))[0] is not declaration:
-                step = paths[declaration][1]
-            proof = _conditional(declaration, step, paths, flaws)
+        steps = [used for used in graph[declaration] if used in paths and paths[used][0] is not declaration]
+        if flaw and flaw.for_itself:
+            remedy = flaw.remedy.format("it") if flaw.for_users and declaration not in trusted else ""
+            proof = Proof(flaw.verified, f"It {flaw.phrase}.", remedy)
+        elif steps:
+            nearest = paths[declaration][1] if declaration in paths else None
+            proof = _conditional(declaration, nearest if nearest in steps else steps[0], paths, flaws)
         else:
             proof = Proof("pass", "Dafny proved it, and all that it depends on.")
-        yield (
-            declaration,
-            structs.replace(
-                proof,
-                trusts=tuple(sorted(trusts[declaration] - {declaration.name})),
-                notes=inquiry.results[declaration.key].notes,
-                fragile=declaration in fragile,
-            ),
-        )
+        granted = tuple(sorted(trusts[declaration] - {declaration.name}))
+        yield declaration, structs.replace(proof, trusts=granted, notes=inquiry.results[declaration.key].notes)
 
 
-_EXPECTS = "has an `expect`, which the verifier assumes"
-
-
-def _flaw(unit: Unit, inquiry: Inquiry, declaration: Declaration) -> _Flaw | None:
-    outcome = inquiry.results[inquiry.dependencies.original(declaration).key].outcome
-    if outcome == "failed":
-        return _Flaw("fail", "fails to verify", "Mend the errors that Dafny reports for {}.")
-    if outcome == "inconclusive":
-        return _Flaw("inconclusive", "got no answer from the solver", "Split the proof of {} into smaller steps.")
-    if skipped := why_skipped(declaration):
-        return _Flaw("skipped", skipped, "Give {} a body." if skipped == "has no body" else "Have Dafny verify {}.")
-    if not _intact(unit, declaration):
-        return _Flaw("conditional", "differs from the spec file", "Restore {} from the spec file.")
-    if inquiry.dependencies.misses(declaration):
-        return _Flaw("inconclusive", "may use a declaration that dfyaudit cannot read", "Check by hand what {} uses.")
-    assumed = assumptions(declaration)
-    if others := [phrase for phrase in assumed if "expect" not in phrase]:
-        return _Flaw("conditional", f"is proved only given {others[0]}", "Prove what {} assumes.")
-    return _Flaw("conditional", _EXPECTS, "Turn the `expect` in {} into a `requires`.") if assumed else None
-
-
-def _intact(unit: Unit, declaration: Declaration) -> bool:
-    return unit.grading is None or declaration.key not in unit.grading.modified
-
-
-def _conditional(
-    declaration: Declaration,
-    step: Declaration,
-    paths: dict[Declaration, tuple[Declaration, Declaration]],
-    flaws: dict[Declaration, _Flaw],
-) -> Proof:
+def _conditional(declaration: Declaration, step: Declaration, paths: Paths, flaws: dict[Declaration, Flaw]) -> Proof:
     root = paths[step][0]
     chain = [declaration.name]
     while step is not root and len(chain) < _STEPS_SHOWN:
         chain.append(step.name)
         step = paths[step][1]
     route = " -> ".join([*chain, *([] if step is root else ["..."]), root.name])
-    evidence = f"Dafny proved it, but it rests on {root.name}, which {flaws[root].phrase} ({route})."
+    evidence = f"Its proof rests on {root.name}, which {flaws[root].phrase} ({route})."
     return Proof("conditional", evidence, flaws[root].remedy.format(root.name))
 
 

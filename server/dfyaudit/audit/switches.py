@@ -14,19 +14,17 @@ from dfyaudit.syntax.outline import Entry, flatten
 _ONLY = {"only", "VerifyOnly"}
 
 
-def why_skipped(declaration: Declaration) -> str | None:
+def why_unchecked(declaration: Declaration) -> str | None:
     """A phrase that follows the declaration's name."""
     if switched_off(declaration):
         return "has verification switched off"
-    if is_bodyless(declaration):
-        return "has no body"
     if selects_only(declaration.source) and not _is_selected(declaration.entry):
         return "is not verified while another declaration in its file is marked {:only}"
     return None
 
 
 def is_bodyless(declaration: Declaration) -> bool:
-    return isinstance(declaration, Routine) and declaration.syntax.body is None and declaration.body is None
+    return isinstance(declaration, Routine) and declaration.body_home.syntax.body is None
 
 
 def selects_only(source: Source) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dfyaudit.audit.options import Options
 from dfyaudit.audit.runs import Runs
@@ -29,6 +30,8 @@ class Task(Struct, frozen=True, kw_only=True):
     cores: int | None = None
     listings: dict[Path, str] = {}
     """For each project, a digest of which files it had when the batch began."""
+    nonce: bytes = field(default_factory=lambda: os.urandom(16))
+    """Dask answers a call that it has seen from memory, though the files may have changed."""
 
 
 def run_task(task: Task) -> list[FileReport]:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from dfyaudit.audit.grading import Grading, grade
-from dfyaudit.audit.hidden_tests import test_sources
+from dfyaudit.audit.hidden_tests import redefined, test_sources
 from dfyaudit.audit.options import UsageError
 from dfyaudit.audit.setup import Setup, first_present
 from dfyaudit.audit.storage import digest, text_digest
@@ -54,11 +54,20 @@ class Unit:
     @cached_property
     def test_sources(self) -> tuple[Source, ...]:
         tests = self._tests if self.setup.tests else self.spec
-        return test_sources(tests.sources, self.sources, self.source) if tests else ()
+        return test_sources(tests.sources, self.sources, self.source) if tests and not self.redefined else ()
+
+    @cached_property
+    def redefined(self) -> list[str]:
+        tasks = (
+            [entry.decl.name for source in self.spec.sources for entry in source.outline.entries] if self.spec else []
+        )
+        return redefined(self._tests.root, self.sources, tasks) if self._tests else []
 
     @cached_property
     def grading(self) -> Grading | None:
-        return self.spec and grade(self.proved_program, self.source, _link(_in_order(self.spec)), self.spec.root)
+        if self.spec is None:
+            return None
+        return grade(self.proved_program, self.source, _link(self.spec.sources), self.spec.root)
 
     @cached_property
     def program_digest(self) -> str:
@@ -110,8 +119,9 @@ class Unit:
         if path is None:
             raise UnreadableFile(self.setup.spec[-1], "there is no spec file of this name")
         spec = self._load(path)
-        if faults := [*spec.problems, *(fault for source in spec.sources for fault in source.outline.problems)]:
-            raise UnreadableFile(path, faults[0].message)
+        unparsed = [problem.message for source in spec.sources for problem in source.outline.problems]
+        if faults := [problem.message for problem in spec.problems] + unparsed:
+            raise UnreadableFile(path, faults[0])
         return spec
 
     def _load(self, path: Path, *, projects: bool = False) -> Loaded:

@@ -24,7 +24,7 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
     try:
         yield pool
     finally:
-        pool.stop()
+        pool.stop()  # type: ignore[no-untyped-call]
         pool.join()
         if unsafe:
             os.environ.pop(_SAFE_PATH, None)
