@@ -257,5 +257,5 @@ def _new_array(resolver: Resolver, syntax: tree.NewArray) -> Term:
     items = None if syntax.items is None else tuple(resolver.checked(item, element) for item in syntax.items)
     sizes = sizes or (Constant(len(items or ()), type=INT, span=syntax.span),)
     function = Arrow("~>", arguments=(*[NAT] * len(sizes), element))
-    initializer = syntax.initializer and resolver.checked(syntax.initializer, function)
+    initializer = resolver.checked(syntax.initializer, function) if syntax.initializer else None
     return NewArray(sizes, initializer, items, type=Array(len(sizes), arguments=(element,)), span=syntax.span)

@@ -38,7 +38,7 @@ def quantified(
     """Bring the variables into scope, and join their ranges."""
     variables, ranges = [], []
     for part in syntax:
-        source = part.source and resolver.term(part.source)
+        source = resolver.optional(part.source)
         variables.append(variable := resolver.declare(resolver.binder(part.binder)))
         if source is not None:
             ranges.append(membership(resolver, resolver.read(variable, part.binder.span), source, part.span))
@@ -76,7 +76,8 @@ def function_value(resolver: Resolver, syntax: tree.Lambda, expected: Type | Non
 def _if(resolver: Resolver, syntax: tree.IfExpr) -> Term:
     guard, span = syntax.guard, syntax.span
     if not isinstance(guard, tree.BindingGuard):
-        return _choice(resolver, resolver.condition(guard), *map(resolver.term, (syntax.then, syntax.otherwise)), span)
+        condition = resolver.condition(guard)
+        return _choice(resolver, condition, resolver.term(syntax.then), resolver.term(syntax.otherwise), span)
     with resolver.nested():
         variables, condition = such_that(resolver, guard.binders, guard.condition)
         body = resolver.term(syntax.then)
@@ -156,7 +157,7 @@ def _comprehension(resolver: Resolver, syntax: tree.Comprehension) -> Term:
     span = syntax.span
     with resolver.nested():
         variables, range = quantified(resolver, syntax.variables)
-        key, term = (part and resolver.term(part) for part in (syntax.key, syntax.term))
+        key, term = resolver.optional(syntax.key), resolver.optional(syntax.term)
     element, value = (key, term) if syntax.kind in MAPS else (term, None)
     if (element is None and len(variables) > 1) or (value is None and syntax.kind in MAPS):
         return resolver.ill_typed(span, *filter(None, (range, key, term)))

@@ -10,8 +10,20 @@ from msgspec import Struct
 
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.inference import Hole, carrier, is_known, plain
-from dfyaudit.program.names import BuiltIn, Callee, Maker, Meaning, field_type, meaning
-from dfyaudit.program.terms import Apply, Call, Construct, Lambda, Rebuild, Term, Unresolved, Var, Variable, conjunction
+from dfyaudit.program.names import BuiltIn, Callee, Maker, Meaning, field_type, meaning, member
+from dfyaudit.program.terms import (
+    Apply,
+    Call,
+    Construct,
+    Lambda,
+    Op,
+    Rebuild,
+    Term,
+    Unresolved,
+    Var,
+    Variable,
+    conjunction,
+)
 from dfyaudit.program.types import (
     BOOL,
     INT,
@@ -21,6 +33,7 @@ from dfyaudit.program.types import (
     Collection,
     Datatype,
     Instantiation,
+    Product,
     Type,
     substitute,
 )
@@ -113,7 +126,8 @@ def rebuild(resolver: Resolver, syntax: tree.DatatypeUpdate) -> Term:
     subject = resolver.term(syntax.receiver)
     datatype = plain(subject.type)
     names = tuple(update.name or "" for update in syntax.updates)
-    types = [field_type(datatype, name) if isinstance(datatype, Datatype) else None for name in names]
+    components = {str(at): type for at, type in enumerate(datatype.arguments) if isinstance(datatype, Product)}
+    types = [field_type(datatype, name) if isinstance(datatype, Datatype) else components.get(name) for name in names]
     values = tuple(
         resolver.checked(update.value, type or Hole()) for update, type in zip(syntax.updates, types, strict=True)
     )
@@ -121,7 +135,13 @@ def rebuild(resolver: Resolver, syntax: tree.DatatypeUpdate) -> Term:
         return resolver.stuck(subject, syntax.span, *values)
     if None in types:
         return resolver.unmodelled("an update that is not of a datatype's field", syntax.span, subject, *values)
-    return Rebuild(subject, names, values, type=datatype, span=syntax.span)
+    if not components:
+        return Rebuild(subject, names, values, type=datatype, span=syntax.span)
+    given = dict(zip(names, values, strict=True))
+    items = (
+        given.get(name) or resolver.value(member(resolver, subject, name, syntax.span), syntax) for name in components
+    )
+    return Op("display", tuple(items), type=datatype, span=syntax.span)
 
 
 class Target(Struct):
@@ -148,8 +168,8 @@ def _bind(
     defaults = {at: formal.default for at, formal in enumerate(target.formals) if formal.default and at not in terms}
     while defaults:
         waiting = {target.parameters[at].name for at in defaults}
-        position = next((at for at in defaults if not _mentions(defaults[at], waiting)), None)
-        if position is None:
+        position = next((at for at in defaults if not _mentions(defaults[at], waiting)), -1)
+        if position < 0:
             return Unresolved("default values that depend on each other", type=UNDETERMINED, span=span)
         visible = {target.parameters[at].name: term for at, term in terms.items()}
         default = defaults.pop(position)
@@ -219,10 +239,10 @@ def _function_value(resolver: Resolver, callee: Callee, span: Span) -> Term:
     return resolver.keep(Lambda(parameters, requires, body, type=type, span=span))
 
 
-def _apply_built_in(resolver: Resolver, member: BuiltIn, arguments: tuple[Term, ...], span: Span) -> Term:
-    if member.name == "requires":
-        return Apply(member.receiver, arguments, precondition=True, type=BOOL, span=span)
-    if member.name == "reads":
+def _apply_built_in(resolver: Resolver, built_in: BuiltIn, arguments: tuple[Term, ...], span: Span) -> Term:
+    if built_in.name == "requires":
+        return Apply(built_in.receiver, arguments, precondition=True, type=BOOL, span=span)
+    if built_in.name == "reads":
         objects: Type = Collection("set", arguments=(OBJECT,))
-        return resolver.unmodelled("the frame of a function value", span, member.receiver, *arguments, type=objects)
-    return resolver.op(member.name, (member.receiver, *arguments), plain(member.receiver.type), span)
+        return resolver.unmodelled("the frame of a function value", span, built_in.receiver, *arguments, type=objects)
+    return resolver.op(built_in.name, (built_in.receiver, *arguments), plain(built_in.receiver.type), span)

@@ -60,7 +60,7 @@ def _index(resolver: Resolver, syntax: tree.Index) -> Term:
 
 def _slice(resolver: Resolver, syntax: tree.Slice) -> Term:
     subject, span = resolver.term(syntax.collection), syntax.span
-    low, high = (bound and integer(resolver, resolver.term(bound)) for bound in (syntax.low, syntax.high))
+    low, high = (integer(resolver, resolver.term(bound)) if bound else None for bound in (syntax.low, syntax.high))
     match type := carrier(subject.type):
         case Array(1):
             subject = resolver.op("elements", (subject,), Collection("seq", arguments=type.arguments), span)
@@ -94,13 +94,14 @@ def _between(resolver: Resolver, sequence: Term, low: Term | None, high: Term | 
 
 def _update(resolver: Resolver, syntax: tree.Update) -> Term:
     subject, index, value = map(resolver.term, (syntax.collection, syntax.index, syntax.value))
+    added: tuple[Type, ...]
     match type := carrier(subject.type):
         case Collection("seq"):
             index, added = integer(resolver, index), (value.type,)
         case Collection("multiset"):
             value, added = integer(resolver, value), (index.type,)
         case Collection("map" | "imap"):
-            added = (index.type, value.type)  # type: ignore[assignment]
+            added = (index.type, value.type)
         case _:
             return _misapplied(resolver, subject, syntax.span, index, value)
     if (joined := resolver.inference.join(type, Collection(type.kind, arguments=added))) is None:

@@ -1,5 +1,8 @@
 """Types, fields and constants, resolved on demand."""
 
+# Cached properties stand in for the attributes that `declarations` lists.
+# mypy: disable-error-code="override"
+
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
@@ -9,12 +12,14 @@ from typing import Any, cast
 from dfyaudit.program.declarations import Const, Constructor, Declaration, Field, TypeDefinition
 from dfyaudit.program.inference import Hole, has_holes
 from dfyaudit.program.modules import UNKNOWN, Unknown
+from dfyaudit.program.names import AUTOCONTRACT_MEMBERS
 from dfyaudit.program.placed import Placed
 from dfyaudit.program.resolver import Resolver
 from dfyaudit.program.scopes import Scope
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import (
     BOOL,
+    REAL,
     UNDETERMINED,
     Abstract,
     Constrained,
@@ -58,7 +63,7 @@ class PlacedType(Recursive, TypeDefinition):
         self.own_members: dict[str, Declaration | Unknown] = {}
 
     @cached_property
-    def scope(self) -> Scope:  # type: ignore[override]
+    def scope(self) -> Scope:
         return Scope(self.place.module, self, {name: Parameter(name) for name in self.type_parameters})
 
     @cached_property
@@ -66,7 +71,7 @@ class PlacedType(Recursive, TypeDefinition):
         return self.own_bounds(self.header.type_parameters)
 
     @cached_property
-    def type(self) -> Type:  # type: ignore[override]
+    def type(self) -> Type:
         arguments = tuple(map(Parameter, self.type_parameters))
         if self.kind in ("class", "trait"):
             return Reference(self, arguments=arguments)
@@ -97,18 +102,18 @@ class PlacedType(Recursive, TypeDefinition):
         return self.resolver({}).run(infer, self.mentions, lambda _: Variable("", UNDETERMINED)).type
 
     @cached_property
-    def base(self) -> Type:  # type: ignore[override]
+    def base(self) -> Type:
         def below(definition: PlacedType) -> Iterator[Type]:
             return (part for part in _parts(definition._written_base) if isinstance(part, Constrained))
 
         return UNDETERMINED if self._is_cyclic(below) else self._written_base
 
     @cached_property
-    def variable(self) -> Variable | None:  # type: ignore[override]
-        return self.header.variable and Variable(self.header.variable.name, self.base)
+    def variable(self) -> Variable | None:
+        return Variable(self.header.variable.name, self.base) if self.header.variable else None
 
     @cached_property
-    def constraint(self) -> Term | None:  # type: ignore[override]
+    def constraint(self) -> Term | None:
         if self.header.constraint is None or self.variable is None:
             return None
         return self.term_of(self.header.constraint, BOOL, {self.variable.name: self.variable})
@@ -118,7 +123,7 @@ class PlacedType(Recursive, TypeDefinition):
         return tuple(self.type_of(parent) for header in self.headers for parent in header.parents)
 
     @cached_property
-    def parents(self) -> tuple[Type, ...]:  # type: ignore[override]
+    def parents(self) -> tuple[Type, ...]:
         if self._is_cyclic(lambda definition: iter(definition._written_parents)):
             return (UNDETERMINED,)
         return self._written_parents
@@ -150,19 +155,19 @@ class PlacedType(Recursive, TypeDefinition):
         return found
 
     @cached_property
-    def members(self) -> Mapping[str, Declaration]:  # type: ignore[override]
+    def members(self) -> Mapping[str, Declaration]:
         return {name: member for name, member in self._all_members.items() if member is not UNKNOWN}
 
     @cached_property
-    def unknown_members(self) -> frozenset[str]:  # type: ignore[override]
+    def unknown_members(self) -> frozenset[str]:
         return frozenset(self._all_members.keys() - self.members.keys())
 
     @cached_property
-    def fields(self) -> tuple[Field, ...]:  # type: ignore[override]
+    def fields(self) -> tuple[Field, ...]:
         return tuple(member for member in self.members.values() if isinstance(member, Field))
 
     @cached_property
-    def constructors(self) -> tuple[Constructor, ...]:  # type: ignore[override]
+    def constructors(self) -> tuple[Constructor, ...]:
         def field(position: int, formal: tree.Formal) -> Variable:
             return Variable(formal.name or f"#{position}", self.type_of(formal.type), "ghost" in formal.modifiers)
 
@@ -175,10 +180,16 @@ class PlacedType(Recursive, TypeDefinition):
     def _implicit_members(self) -> set[str]:
         constructors = self.header.constructors
         names = {field.name for found in constructors for field in found.fields if field.name}
-        return names | {found.name + "?" for found in constructors}
+        names.update(found.name + "?" for found in constructors)
+        return names.union(AUTOCONTRACT_MEMBERS) if self.attribute("autocontracts") else names
 
     def hides(self, name: str) -> bool:
-        return name in self._all_members or name in self._implicit_members or self.has_unknown_parent
+        if name in self._all_members or name in self._implicit_members or self.has_unknown_parent:
+            return True
+        if self.kind != "newtype" or not self.declared or self._busy:
+            return False
+        below = definition_of(self.base)
+        return below.hides(name) if below else (self.base, name) == (REAL, "Floor")
 
     def resolve_rest(self) -> None:
         _ = self.bounds, self.parents, self.base, self.constraint
@@ -197,7 +208,7 @@ class PlacedField(Placed, Field):
         self.mutable = isinstance(self.entry.decl, tree.FieldDecl)
 
     @cached_property
-    def type(self) -> Type:  # type: ignore[override]
+    def type(self) -> Type:
         match self.entry.decl:
             case tree.FieldDecl(fields):
                 written = next(field.type for field in fields if field.name == self.short_name)
@@ -217,7 +228,7 @@ class PlacedConst(Recursive, Const):
         return next(filter(None, types), None), next(filter(None, values), None)
 
     @cached_property
-    def type(self) -> Type:  # type: ignore[override]
+    def type(self) -> Type:
         written, value = self._written
         if value is None:
             return UNDETERMINED if written is None else self.type_of(written)
@@ -232,8 +243,8 @@ class PlacedConst(Recursive, Const):
         return self.guarded(lambda: self.resolver(self.visible).run(infer, self.mentions, lambda _: failed).type)
 
     @cached_property
-    def value(self) -> Term | None:  # type: ignore[override]
-        return self._written[1] and self.term_of(self._written[1], self.type, self.visible)
+    def value(self) -> Term | None:
+        return self.term_of(value, self.type, self.visible) if (value := self._written[1]) else None
 
     def resolve_rest(self) -> None:
         _ = self.type, self.value

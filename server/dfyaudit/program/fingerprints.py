@@ -96,7 +96,7 @@ class Fingerprints:
         if node.refines is not None:
             found += node.layers
         if isinstance(node, PlacedType):
-            found += filter(_shapes_objects, node.declared)
+            found += [member for member in node.declared if _shapes_objects(member)]
             found += self._lost.keys() & node.own_members.keys() & {"_ctor", "Valid"}
         return found
 

@@ -16,6 +16,7 @@ from dfyaudit.program.types import (
     NAT,
     OBJECT,
     ORDINAL,
+    REAL,
     UNDETERMINED,
     Array,
     Arrow,
@@ -103,7 +104,8 @@ class Inference:
             return self._join_unlike(first, second)
         arguments = [self.join(*pair) for pair in zip(first.arguments, second.arguments, strict=True)]
         if None in arguments:
-            return None
+            self._losses += 1
+            return Reference(None, nullable=True) if is_reference(first) else None
         if _looseness(second) > _looseness(first):
             self._losses += 1
             first = second
@@ -171,6 +173,8 @@ class Inference:
         for above in self.supertypes(right):
             if _head(above) == _head(left):
                 return arguments(left, above)
+        if _wraps_literals(left) != _wraps_literals(right):
+            return self._compare(carrier(left), carrier(right), arguments)
         return is_reference(left) and is_reference(right) and (_is_open_ended(left) or _is_open_ended(right))
 
     def _agree_arguments(self, left: Type, right: Type) -> bool:
@@ -215,6 +219,8 @@ class Inference:
         left, right = plain(first), plain(second)
         if left is not first or right is not second:
             return self.join(left, right)
+        if _wraps_literals(left) != _wraps_literals(right):
+            return (left if _wraps_literals(left) else right) if self.agree(left, right) else None
         if left is NULL or right is NULL:
             other = right if left is NULL else left
             return structs.replace(other, nullable=True) if is_reference(other) else None
@@ -346,6 +352,11 @@ def _looseness(type_: Type) -> int:
     if isinstance(type_, Reference | Array):
         return type_.nullable
     return ARROWS.index(type_.arrow) if isinstance(type_, Arrow) else 0
+
+
+def _wraps_literals(type_: Type) -> bool:
+    """A newtype of something other than numbers takes its base's literals and displays, which have no holes."""
+    return isinstance(type_, Constrained) and not (is_integral(below := carrier(type_)) or below is REAL)
 
 
 def _is_open_ended(type_: Type) -> bool:

@@ -27,6 +27,7 @@ T = TypeVar("T")
 class Module:
     def __init__(self, name: str, parent: Module | None) -> None:
         self.name = name
+        self.short_name = name.rpartition(".")[2]
         self.parent = parent
         self.header: tree.ModuleDecl | None = None
         self.entries: list[tuple[Source, Entry]] = []
@@ -51,14 +52,14 @@ class Module:
 
     @property
     def refines(self) -> str | None:
-        return self.header and (self.header.refines or self.header.replaces)
+        return (self.header.refines or self.header.replaces) if self.header else None
 
     @property
     def base(self) -> Module | None:
         """The module that this one refines."""
         if self._base is None and self.refines and self.parent:
             self._base = UNKNOWN
-            found = self.parent._follow(self.refines, self.parent, self.name.rpartition(".")[2])
+            found = self.parent._follow(self.refines, self.parent, self.short_name)
             if isinstance(found, View) and self not in found.module.lineage():
                 self._base = found.module
         return self._base if isinstance(self._base, Module) else None
@@ -104,7 +105,7 @@ class Module:
     def find_type(self, name: str) -> TypeDefinition | View | Unknown | None:
         """The type or module that an unqualified name means here. Those two share a namespace."""
         own = View(self).find_type(name)
-        if isinstance(own, View) and own in self.opened and own.module.name.rpartition(".")[2] == name:
+        if isinstance(own, View) and own in self.opened and own.module.short_name == name:
             # After `import opened Option`, the module's own type `Option` takes the name.
             return own.find_type(name) or own
         return own or self._through_opened(lambda view: view.find_type(name))
@@ -113,7 +114,7 @@ class Module:
         return self.values.get(name) or self._through_opened(lambda view: view.find_value(name))
 
     def find_constructor(self, name: str) -> Constructor | Unknown | None:
-        return View(self).find_constructor(name) or self._through_opened(lambda view: view.find_constructor(name))
+        return _only(view.find_constructor(name) for view in (View(self), *self.opened))
 
     def _through_opened(self, find: Callable[[View], T | None]) -> T | Unknown | None:
         return _only(map(find, self.opened)) if self.opened else None
@@ -123,12 +124,13 @@ class Module:
             imports = [found for found in module.imports if found.name == name]
             if len(imports) > 1:
                 return UNKNOWN
+            sets = imports[0].export_sets if imports else ()
+            if (submodule := module.submodules.get(name)) is not None:
+                clash = bool(imports) and imports[0].target != name
+                return submodule.exported(sets) if isinstance(submodule, Module) and not clash else UNKNOWN
             if imports:
                 found = self._follow(imports[0].target, module, name)
-                sets = imports[0].export_sets
                 return found.module.exported(sets) if sets and isinstance(found, View) else found
-            if (submodule := module.submodules.get(name)) is not None:
-                return submodule.exported(()) if isinstance(submodule, Module) else UNKNOWN
         return None
 
     def _follow(self, path: str, written_in: Module, asking: str) -> View | Unknown:
@@ -144,11 +146,15 @@ class Module:
 
     def exported(self, sets: tuple[str, ...]) -> View:
         """As seen through these export sets, or through the default one."""
-        own_name = self.name.rpartition(".")[2]
-        exports = [(found.name or own_name, found) for module in self.lineage() for found in module.exports]
+        exports = [
+            (name, found)
+            for module in self.lineage()
+            for found in module.exports
+            for name in (found.name or module.short_name, found.name or self.short_name)
+        ]
         if not exports:
             return View(self)
-        wanted, provided, revealed = list(sets or [own_name]), set[str](), set[str]()
+        wanted, provided, revealed = list(sets or [self.short_name]), set[str](), set[str]()
         for name in wanted:
             for found in (found for exported, found in exports if exported == name):
                 provided.update(found.provides, found.reveals)

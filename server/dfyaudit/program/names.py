@@ -26,6 +26,7 @@ from dfyaudit.program.types import (
     BOOL,
     INT,
     NAT,
+    OBJECT,
     ORDINAL,
     REAL,
     UNDETERMINED,
@@ -71,6 +72,10 @@ class BuiltIn(Struct):
 
 Meaning = Term | Callee | Maker | BuiltIn | Type | View
 
+REVEAL = "a reveal lemma"
+AUTOCONTRACTS = "what {:autocontracts} adds"
+AUTOCONTRACT_MEMBERS = ("Repr", "Valid")
+
 
 def meaning(resolver: Resolver, syntax: tree.Expr, last: bool = True) -> Meaning:
     """`last` says that no dot follows, which lets a constructor win over a type of the same name."""
@@ -107,8 +112,11 @@ def member(resolver: Resolver, receiver: Term, name: str, span: Span, arguments:
         type = known(type.base)
     if (built_in := _built_in_member(resolver, receiver, type, name, span)) is not None:
         return built_in
-    if (definition := definition_of(type)) is not None and definition.iterator is not None:
-        return resolver.unmodelled("an iterator", span, receiver)
+    if (definition := definition_of(type)) is not None:
+        if definition.iterator is not None:
+            return resolver.unmodelled("an iterator", span, receiver)
+        if name in AUTOCONTRACT_MEMBERS and definition.attribute("autocontracts"):
+            return resolver.unmodelled(AUTOCONTRACTS, span, receiver)
     if type is UNDETERMINED and isinstance(receiver, Unresolved):
         resolver.mentions.unresolved.add(name)
         return resolver.unmodelled(receiver.reason, span, receiver)
@@ -123,7 +131,10 @@ def frame(resolver: Resolver, syntax: tree.Expr) -> Frame:
     if isinstance(syntax, tree.Wildcard):
         return Frame(None, span=syntax.span)
     if not isinstance(syntax, tree.FieldFrame):
-        return Frame(resolver.term(syntax), span=syntax.span)
+        objects = resolver.term(syntax)
+        if isinstance(syntax, tree.Display) and not syntax.items:
+            resolver.flow(OBJECT, objects.type.arguments[0])
+        return Frame(objects, span=syntax.span)
     objects = this(resolver, syntax) if syntax.receiver is None else resolver.term(syntax.receiver)
     type = carrier(objects.type)
     type = carrier(type.element) if isinstance(type, Collection) else type
@@ -164,6 +175,9 @@ def _unqualified(resolver: Resolver, syntax: tree.Name, last: bool) -> Meaning:
         found = _in_type(resolver, own, name, arguments, span)
     elif not last and name in resolver.scope.type_parameters:
         found = resolver.scope.type_parameters[name]
+    elif owner is None and name in module.values:
+        # The routines and constants of a module are, to each other, members of one class.
+        found = _top_level(resolver, module.values[name], arguments, span)
     else:
         constructor = module.find_constructor(name)
         named = (last and constructor) or module.find_type(name) or module.find_value(name) or constructor
@@ -172,9 +186,6 @@ def _unqualified(resolver: Resolver, syntax: tree.Name, last: bool) -> Meaning:
             return resolver.unmodelled(REVEAL, span)
         found = _top_level(resolver, named, arguments, span)
     return found or resolver.unresolved(name, span)
-
-
-REVEAL = "a reveal lemma"
 
 
 def _in_module(

@@ -14,6 +14,7 @@ from dfyaudit.program.types import (
     REAL,
     STRING,
     UNDETERMINED,
+    Array,
     BitVector,
     Collection,
     Datatype,
@@ -44,9 +45,9 @@ def _unary(resolver: Resolver, syntax: tree.Unary) -> Term:
         if isinstance(type, BitVector) or (isinstance(type, Hole) and type.root().literal is INT):
             return _checked(resolver, "~", (operand,), _result(operand.type), _is_bit_vector, span)
         return Op("!", (operand if type is BOOL else resolver.fitted(operand, BOOL),), type=BOOL, span=span)
-    if isinstance(syntax.operand, tree.Constant) and isinstance(operand, Constant) and isinstance(type, Hole):
+    if isinstance(syntax.operand, tree.Constant) and isinstance(type, Hole) and syntax.operand.value is not None:
         # The least value of a newtype may be one whose magnitude is not in it.
-        return Constant(-operand.value, type=operand.type, span=span)  # type: ignore[operator]
+        return Constant(-syntax.operand.value, type=operand.type, span=span)
     return _checked(resolver, "neg", (operand,), _result(operand.type), _is_number, span)
 
 
@@ -90,7 +91,7 @@ def _operation(resolver: Resolver, op: str, left: Term, right: Term, span: Span)
     if first is UNDETERMINED or second is UNDETERMINED:
         return resolver.ill_typed(span, left, right, type=failed)
     if op in ("==", "!="):
-        if inference.agree(left.type, right.type):
+        if inference.agree(left.type, right.type) or (isinstance(first, Array) and isinstance(second, Array)):
             return Op(op, (left, right), type=BOOL, span=span)
         return resolver.ill_typed(span, left, right, type=BOOL)
     if op in ("<<", ">>"):
@@ -157,6 +158,8 @@ def _is_settled(type: Type) -> bool:
     while isinstance(type, Hole):
         if type.exact is None or not type.assigned:
             return type.plain and type.variable
+        if type.variable:
+            break
         type = type.exact
     return True
 
@@ -222,7 +225,9 @@ def heap_operation(resolver: Resolver, syntax: tree.Builtin) -> Term:
 
 
 def _exotic(resolver: Resolver, syntax: tree.Exotic) -> Term:
-    return resolver.unmodelled(syntax.construct, syntax.span, *map(resolver.term, syntax.parts))
+    return resolver.unmodelled(
+        f"the construct {syntax.construct}", syntax.span, *map(resolver.term, syntax.parts), type=Hole()
+    )
 
 
 CASES: dict[type[tree.Expr], Callable[[Resolver, Any], Term]] = {

@@ -1,5 +1,8 @@
 """What every kind of declaration has in common, once it has its place in a program."""
 
+# Cached properties stand in for the attributes that `declarations` lists.
+# mypy: disable-error-code="override"
+
 from __future__ import annotations
 
 from abc import abstractmethod
@@ -46,12 +49,12 @@ class Placed(Declaration):
         self.in_abstract_module = place.module.abstract
 
     @cached_property
-    def enclosing_attributes(self) -> tuple[tree.Attribute, ...]:  # type: ignore[override]
+    def enclosing_attributes(self) -> tuple[tree.Attribute, ...]:
         layers = self.owner.layers if self.owner else ()
         return (*self.place.module.attributes, *(found for layer in layers for found in layer.entry.decl.attributes))
 
     @cached_property
-    def scope(self) -> Scope:  # type: ignore[override]
+    def scope(self) -> Scope:
         return self.owner.scope if self.owner else Scope(self.place.module, None, {})
 
     @cached_property
@@ -59,15 +62,15 @@ class Placed(Declaration):
         return None if self.static or self.owner is None else Variable("this", self.owner.type)
 
     @cached_property
-    def fingerprint(self) -> bytes:  # type: ignore[override]
+    def fingerprint(self) -> bytes:
         return self.place.program.fingerprints.of(self)
 
     @cached_property
-    def uses(self) -> tuple[Declaration, ...]:  # type: ignore[override]
+    def uses(self) -> tuple[Declaration, ...]:
         return tuple(sorted(self._all_mentions.uses, key=lambda used: used.key))
 
     @cached_property
-    def unresolved(self) -> tuple[str, ...]:  # type: ignore[override]
+    def unresolved(self) -> tuple[str, ...]:
         return tuple(sorted(self._all_mentions.unresolved))
 
     @cached_property

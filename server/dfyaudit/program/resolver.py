@@ -73,6 +73,9 @@ class Resolver:
             self._typed.append(term)
         return term
 
+    def optional(self, syntax: tree.Expr | None) -> Term | None:
+        return None if syntax is None else self.term(syntax)
+
     def value(self, meaning: names.Meaning, syntax: tree.Expr) -> Term:
         return calls.as_value(self, meaning, syntax)
 

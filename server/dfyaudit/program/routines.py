@@ -1,5 +1,8 @@
 """Methods, functions, lemmas and iterators, resolved on demand, with the clauses that they inherit."""
 
+# Cached properties stand in for the attributes that `declarations` lists.
+# mypy: disable-error-code="override"
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -11,13 +14,13 @@ from msgspec import Struct
 from dfyaudit.program import bodies
 from dfyaudit.program.declarations import Clause, Routine, TypeDefinition, find_attribute
 from dfyaudit.program.modules import View
-from dfyaudit.program.names import Callee, meaning
+from dfyaudit.program.names import AUTOCONTRACTS, Callee, meaning
 from dfyaudit.program.placed import Placed, unknown
 from dfyaudit.program.resolver import Names, Resolver
 from dfyaudit.program.scopes import Mentions, Scope
 from dfyaudit.program.statements import Block, Unmodelled
 from dfyaudit.program.terms import NOWHERE, Frame, Term, Unresolved, Variable
-from dfyaudit.program.types import BOOL, UNDETERMINED, Parameter, Type, definition_of, lineage
+from dfyaudit.program.types import BOOL, ORDINAL, UNDETERMINED, Parameter, Type, definition_of, lineage
 from dfyaudit.syntax import tree
 
 
@@ -40,11 +43,11 @@ class PlacedRoutine(Placed, Routine):
 
     @cached_property
     def _header(self) -> tree.RoutineDecl:
-        written = (layer.syntax for layer in reversed(self._layers) if layer.syntax.parameters is not None)
+        written = (layer.syntax for layer in self._layers if layer.syntax.parameters is not None)
         return next(written, self.syntax)
 
     @cached_property
-    def opaque(self) -> bool:  # type: ignore[override]
+    def opaque(self) -> bool:
         marked = any("opaque" in layer.syntax.modifiers for layer in self._layers)
         return self.is_function and (marked or _is_on(self.attribute("opaque")))
 
@@ -55,15 +58,15 @@ class PlacedRoutine(Placed, Routine):
         return [member for member in above if isinstance(member, PlacedRoutine)]
 
     @cached_property
-    def overrides(self) -> Routine | None:  # type: ignore[override]
+    def overrides(self) -> Routine | None:
         return self.overridden[0] if self.overridden else None
 
     @cached_property
-    def overridden_by(self) -> tuple[Routine, ...]:  # type: ignore[override]
+    def overridden_by(self) -> tuple[Routine, ...]:
         return tuple(self.place.program.overriders.get(self, ())) if self.owner and self.owner.kind == "trait" else ()
 
     @cached_property
-    def scope(self) -> Scope:  # type: ignore[override]
+    def scope(self) -> Scope:
         outer = self.owner.scope.type_parameters if self.owner else {}
         # Parameters are told apart by name, so one that shadows the owner's is primed.
         own = {
@@ -76,7 +79,7 @@ class PlacedRoutine(Placed, Routine):
         return {**super().bounds, **self.own_bounds(self._header.type_parameters)}
 
     @cached_property
-    def formals(self) -> tuple[tree.Formal, ...]:  # type: ignore[override]
+    def formals(self) -> tuple[tree.Formal, ...]:
         return self._header.parameters or ()
 
     @cached_property
@@ -101,15 +104,15 @@ class PlacedRoutine(Placed, Routine):
         return Signature(tuple(map(str, own)), parameters, outs)
 
     @cached_property
-    def type_parameters(self) -> tuple[str, ...]:  # type: ignore[override]
+    def type_parameters(self) -> tuple[str, ...]:
         return self._signature.type_parameters
 
     @cached_property
-    def parameters(self) -> tuple[Variable, ...]:  # type: ignore[override]
+    def parameters(self) -> tuple[Variable, ...]:
         return self._signature.parameters
 
     @cached_property
-    def outs(self) -> tuple[Variable, ...]:  # type: ignore[override]
+    def outs(self) -> tuple[Variable, ...]:
         return self._signature.outs
 
     @cached_property
@@ -122,12 +125,12 @@ class PlacedRoutine(Placed, Routine):
 
     def _implicit_names(self) -> Iterator[tuple[str, Term]]:
         if self.kind == "iterator":
-            state = ("this", "_new", "_reads", "_modifies", "Valid", *(out.name + "s" for out in self.outs))
+            own = self.place.module.types[self.short_name]
+            yield "this", unknown("an iterator", own.type if isinstance(own, TypeDefinition) else UNDETERMINED)
+            state = ("_new", "_reads", "_modifies", "Valid", *(out.name + "s" for out in self.outs))
             yield from ((name, unknown("an iterator")) for name in state)
         if not self.syntax.modifiers.isdisjoint(("least", "greatest", "inductive")):
-            yield "_k", unknown("a prefix predicate")
-        if self._has_autocontracts and self.owner and "Repr" not in self.owner.members:
-            yield "Repr", unknown(AUTOCONTRACTS)
+            yield "_k", unknown("a prefix predicate", ORDINAL)
 
     @cached_property
     def _has_autocontracts(self) -> bool:
@@ -141,22 +144,22 @@ class PlacedRoutine(Placed, Routine):
         return resolver
 
     @cached_property
-    def written_clauses(self) -> tuple[tree.Clause, ...]:  # type: ignore[override]
+    def written_clauses(self) -> tuple[tree.Clause, ...]:
         return tuple(clause for layer in self._layers for clause in layer.syntax.clauses)
 
     @cached_property
-    def requires(self) -> tuple[Clause, ...]:  # type: ignore[override]
+    def requires(self) -> tuple[Clause, ...]:
         clauses = self._conditions("requires", self)
         if self._has_autocontracts and self.kind != "constructor" and self.short_name != "Valid":
             return (self._unwritten("requires", AUTOCONTRACTS), *clauses)
         if self.is_function and _is_on(
             find_attribute((*self.enclosing_attributes, *self.syntax.attributes), "autoReq")
         ):
-            return (self._unwritten("requires", "the clauses that {:autoReq} adds"), *clauses)
+            return (self._unwritten("requires", "what {:autoReq} adds"), *clauses)
         return (self._unwritten("requires", self._missing_base), *clauses) if self._missing_base else clauses
 
     @cached_property
-    def ensures(self) -> tuple[Clause, ...]:  # type: ignore[override]
+    def ensures(self) -> tuple[Clause, ...]:
         clauses = self._conditions("ensures", self)
         for overridden in self.overridden:
             if not clauses and (len(overridden.parameters), len(overridden.outs)) == (
@@ -206,17 +209,17 @@ class PlacedRoutine(Placed, Routine):
     def _as_seen_from(self, overridden: PlacedRoutine) -> dict[str, Type]:
         found = dict[str, Type](zip(overridden.type_parameters, map(Parameter, self.type_parameters), strict=False))
         for above in lineage(self.owner.type) if self.owner else ():
-            if (trait := definition_of(above)) is not None and trait is overridden.owner:
+            if (trait := overridden.owner) is not None and trait is definition_of(above):
                 found.update(zip(trait.type_parameters, above.arguments, strict=True))
         return found
 
     @cached_property
-    def modifies(self) -> tuple[Frame, ...]:  # type: ignore[override]
+    def modifies(self) -> tuple[Frame, ...]:
         implicit = self._has_autocontracts and self.kind == "method"
         return (*self._frames("modifies"), *([Frame(unknown(AUTOCONTRACTS))] if implicit else []))
 
     @cached_property
-    def reads(self) -> tuple[Frame, ...]:  # type: ignore[override]
+    def reads(self) -> tuple[Frame, ...]:
         return (*self._frames("reads"), *([Frame(None)] if self._has_autocontracts and self.is_function else []))
 
     def _frames(self, keyword: str) -> tuple[Frame, ...]:
@@ -233,11 +236,11 @@ class PlacedRoutine(Placed, Routine):
         return [layer for layer in self._layers if layer.syntax.body is not None]
 
     @cached_property
-    def body_home(self) -> Routine:  # type: ignore[override]
+    def body_home(self) -> Routine:
         return (self._bodies or self._layers)[-1]
 
     @cached_property
-    def body(self) -> Term | Block | None:  # type: ignore[override]
+    def body(self) -> Term | Block | None:
         written = self.body_home.syntax.body
         if isinstance(written, tree.Expr):
             return self.term_of(written, self.outs[0].type if self.outs else UNDETERMINED, self.visible)
@@ -301,9 +304,6 @@ class PlacedRoutine(Placed, Routine):
                     yield *prefix, found.short_name
                 elif isinstance(found, TypeDefinition):
                     yield from ((*prefix, found.short_name, name) for name, own in found.members.items() if own.static)
-
-
-AUTOCONTRACTS = "the clauses that {:autocontracts} adds"
 
 
 def _is_on(attribute: tree.Attribute | None) -> bool:
