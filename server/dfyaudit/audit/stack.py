@@ -15,11 +15,12 @@ T = TypeVar("T")
 _RECURSION_LIMIT = 20_000
 _STACK_BYTES = 128 * 2**20
 # Analysis builds many objects that stay, and each collection would walk them in vain.
-_ALLOCATIONS_PER_COLLECTION = 100_000
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 # The stages keep caches that two threads must not share, and are bound by the processor anyway.
 _turn = threading.Lock()
 _here = threading.local()
+_starting = threading.Lock()
 
 
 def with_deep_stack(work: Callable[[], T]) -> T:
@@ -35,7 +36,10 @@ def with_deep_stack(work: Callable[[], T]) -> T:
     return in_background(run, _STACK_BYTES).result()
 
 
-_starting = threading.Lock()
+def collect_seldom() -> None:
+    """For the start of a process that is ours alone. It more than halves the slowest edits of a large file."""
+    if gc.get_threshold()[0]:
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
 
 def in_background(work: Callable[[], T], stack_bytes: int = 0) -> Future[T]:
@@ -61,7 +65,7 @@ def in_background(work: Callable[[], T], stack_bytes: int = 0) -> Future[T]:
 def _interpreter_tuned() -> Iterator[None]:
     limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    gc.set_threshold(thresholds[0] and _ALLOCATIONS_PER_COLLECTION)
+    collect_seldom()
     try:
         yield
     finally:

@@ -11,6 +11,8 @@ from multiprocessing.connection import wait
 
 from pebble import ProcessPool
 
+from dfyaudit.audit.stack import collect_seldom
+
 _SAFE_PATH = "PYTHONSAFEPATH"
 
 
@@ -20,7 +22,7 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
     unsafe = not os.environ.get(_SAFE_PATH)
     os.environ[_SAFE_PATH] = "1"
     # Forking would copy the locks that the host's other threads hold.
-    pool = ProcessPool(workers, initializer=_end_with_parent, context=multiprocessing.get_context("spawn"))
+    pool = ProcessPool(workers, initializer=_start_worker, context=multiprocessing.get_context("spawn"))
     try:
         yield pool
     finally:
@@ -30,10 +32,11 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
             os.environ.pop(_SAFE_PATH, None)
 
 
-def _end_with_parent() -> None:
-    def watch() -> None:
+def _start_worker() -> None:
+    def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             wait([parent.sentinel])
             os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    collect_seldom()
+    threading.Thread(target=end_with_parent, daemon=True).start()
