@@ -274,7 +274,7 @@ class Bodies:
         if len(compiled) == 1:
             ((guard, body),) = compiled
             return lambda scope: body if guard(scope) else None
-        return lambda scope: self.machine.choose([body for guard, body in compiled if guard(scope)] or [None])  # type: ignore[no-any-return]
+        return lambda scope: self.machine.choose([body for guard, body in compiled if guard(scope)] or [None])
 
     def _branch(self, arms: tuple[s.Arm, ...], otherwise: s.Block | None) -> Code:
         def stuck(scope: Scope) -> None:

@@ -26,7 +26,7 @@ class Bounds:
     ) -> None:
         self.compile, self.unbound = compile, unbound
         self.comparisons = [
-            (fact.term.op, *fact.term.operands)
+            (fact.term.op, fact.term.operands[0], fact.term.operands[1])
             for fact in facts
             if fact.holds and isinstance(fact.term, t.Op) and fact.term.op in _SIDES
             if _is_counted(fact.term.operands[0])

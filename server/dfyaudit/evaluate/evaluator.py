@@ -7,13 +7,14 @@ from random import Random
 
 from msgspec import Struct
 
-from dfyaudit.evaluate.anatomy import fields_of, plainest, type_of
+from dfyaudit.evaluate.anatomy import fields_of, plainest, stored, type_of
 from dfyaudit.evaluate.bodies import Bodies
 from dfyaudit.evaluate.expressions import Expressions
 from dfyaudit.evaluate.heaps import Region, region
 from dfyaudit.evaluate.machine import Exhausted, Machine, Scope, Undefined, Unknown
 from dfyaudit.evaluate.values import UNSET, Heap, State, Value, copied
 from dfyaudit.program.declarations import Routine
+from dfyaudit.program.statements import Statement
 from dfyaudit.program.terms import Frame, Term
 from dfyaudit.program.types import Array, Type
 from dfyaudit.syntax.tree import Span
@@ -60,6 +61,8 @@ class Evaluator:
         self.spent = 0
         self.doubt = ""
         """Why the last answer that was None was not known."""
+        self.exhausted = False
+        """Whether that was for want of steps."""
 
     def value(self, term: Term, state: State = _NOTHING, old: Heap | None = None, steps: int = STEPS) -> Value:
         """Raises `Unknown` or `Undefined`."""
@@ -69,10 +72,18 @@ class Evaluator:
         return self._decide(self._expressions.compile(term), state, old, steps)
 
     def contains(self, type: Type, value: Value) -> bool | None:
-        membership = self._expressions.membership
-        if not membership.is_narrow(type):
+        if not self.is_narrow(type):
             return True
-        return self._decide(lambda scope: membership.contains(type, value), _NOTHING, None, STEPS)
+        return self._decide(lambda scope: self._expressions.membership.contains(type, value), _NOTHING, None, STEPS)
+
+    def is_well_typed(self, heap: Heap, besides: Heap | None = None) -> bool:
+        """Whether every cell and field holds a value of its type, leaving out objects that are as in `besides`."""
+        changed = (ref for ref, contents in heap.items() if besides is None or besides.get(ref) is not contents)
+        narrow = (ref for ref in changed if not isinstance(ref.type, Array) or self.is_narrow(ref.type.element))
+        return all(self.contains(type, value) for ref in narrow for value, type in stored(ref, heap))
+
+    def is_narrow(self, type: Type) -> bool:
+        return self._expressions.membership.is_narrow(type)
 
     def region(self, frames: Sequence[Frame], state: State) -> Region:
         """Raises `Unknown` or `Undefined`."""
@@ -100,13 +111,24 @@ class Evaluator:
             return Stuck(str(unknown), isinstance(unknown, Exhausted))
         return Returned(State({out: scope[out] for out in routine.outs}, heap), machine.chose, filled, machine.tainted)
 
+    def execute(self, statement: Statement, state: State, steps: int = STEPS) -> State | None:
+        """The state after one statement, if it ends normally."""
+        after = State({}, copied(state.heap))
+
+        def step(scope: Scope) -> bool:
+            jump = self._bodies.compile(statement)(scope)
+            after.values.update(scope)
+            return not jump
+
+        return after if self._decide(step, State(state.values, after.heap), state.heap, steps) else None
+
     def _decide(self, code: Callable[[Scope], Value], state: State, old: Heap | None, steps: int) -> bool | None:
         try:
             return bool(self._evaluate(code, state, old, steps))
         except Unknown as unknown:
-            self.doubt = str(unknown)
+            self.doubt, self.exhausted = str(unknown), isinstance(unknown, Exhausted)
         except Undefined as undefined:
-            self.doubt = f"a clause that {undefined.what}"
+            self.doubt, self.exhausted = f"a clause that {undefined.what}", False
         return None
 
     def _evaluate(self, code: Callable[[Scope], Value], state: State, old: Heap | None, steps: int) -> Value:

@@ -10,7 +10,7 @@ from dfyaudit.evaluate import binders, heaps
 from dfyaudit.evaluate.guards import is_extreme
 from dfyaudit.evaluate.machine import MAX_DEPTH, Code, Exhausted, Machine, Scope, Undefined, Unknown, sized
 from dfyaudit.evaluate.membership import Membership
-from dfyaudit.evaluate.operators import operation
+from dfyaudit.evaluate.operators import Operation, operation
 from dfyaudit.evaluate.values import Function, Record, Ref, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Const, Declaration, Routine
@@ -105,7 +105,7 @@ class Expressions:
             term.op in ("index", "elements", "Length") and isinstance(base(term.operands[0].type), Array)
         ):
             return heaps.compile(self, term)
-        apply = self._tabulate if term.op == "seq" else operation(term)
+        apply: Operation = self._tabulate if term.op == "seq" else operation(term)
         if term.op == "as" and (isinstance(term.type, Constrained) or term.type != base(term.type)):
             apply = self.membership.checked(apply, term.type)
         match codes, term.operands:

@@ -161,14 +161,18 @@ def _picker(variable: Variable, term: Term) -> Picker | None:
         case t.Var(found) if found is variable:
             return lambda value: [value]
         case t.Op("display", parts) if isinstance(base(term.type), Product):
-            for place, part in enumerate(parts):
-                if pick := _picker(variable, part):
-                    return lambda value: pick(value[place])
+            constructor = None
         case t.Construct(constructor, parts):
-            for place, part in enumerate(parts):
-                if pick := _picker(variable, part):
-                    return lambda value: pick(value.fields[place]) if value.constructor is constructor else []
-    return None
+            pass
+        case _:
+            return None
+    inner = [(place, pick) for place, part in enumerate(parts) if (pick := _picker(variable, part))]
+    if not inner:
+        return None
+    place, read = inner[0]
+    if constructor is None:
+        return lambda value: read(value[place])
+    return lambda value: read(value.fields[place]) if value.constructor is constructor else []
 
 
 def _members(collections: list[Code], pick: Picker) -> Finder:

@@ -1,0 +1,177 @@
+"""Formulas that are likely to mean something other than what was intended, each with its likely repair."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dfyaudit.program import terms as t
+from dfyaudit.program.declarations import Routine
+from dfyaudit.program.types import Array, Reference, base
+from dfyaudit.rules.phrases import one_line
+from dfyaudit.syntax import tree
+from dfyaudit.syntax.tree import Span
+
+_ORDERINGS = ("<", "<=", ">", ">=")
+
+
+class Slip(NamedTuple):
+    span: Span
+    message: str
+    repair: tuple[tuple[Span, str], ...] = ()
+    """Replacements within the declaration's text."""
+
+
+def slips(routine: Routine) -> Iterator[Slip]:
+    text = routine.entry.text
+    if "exists" in text or "forall" in text or "==>" in text:
+        for formula in _formulas(routine.syntax):
+            for node in tree.walk(formula):
+                yield from _in_syntax(node, text)
+    if "old" in text and routine.modifies:
+        roots = [clause.term for clause in routine.ensures if clause.home is routine]
+        for root in filter(None, (*roots, routine.body)):
+            yield from _stale_references(root, text)
+
+
+def _formulas(routine: tree.RoutineDecl) -> list[tree.Expr]:
+    """Clauses and invariants, and the body of a predicate, which is a clause under another name."""
+    clauses = [node for node in tree.walk(routine) if isinstance(node, tree.Clause)]
+    formulas = [expression for clause in clauses for expression in clause.expressions]
+    return (
+        [*formulas, routine.body] if routine.kind == "predicate" and isinstance(routine.body, tree.Expr) else formulas
+    )
+
+
+def _in_syntax(node: tree.Node, text: str) -> Iterator[Slip]:
+    match node:
+        case tree.Quantifier("exists", variables, tree.Binary("==>", premise, conclusion)) if _names(premise) & _bound(
+            variables
+        ):
+            message = (
+                f"this exists is true as soon as {one_line(premise.span.of(text))} is false; && is usual here, not ==>"
+            )
+            repair = _swap("==>", "&&", premise, conclusion, text)
+            yield Slip(node.span, message, repair + _grouped(premise) + _grouped(conclusion))
+        case tree.Quantifier("forall", variables, tree.Binary("&&") as body) if not any(
+            v.range or v.source for v in variables
+        ):
+            parts = _joined("&&", body)
+            count = next((n for n, part in enumerate(parts) if not _is_bound_on(part, variables)), len(parts))
+            if 0 < count < len(parts):
+                bounds = one_line(Span(parts[0].span.start, parts[count - 1].span.end).of(text))
+                message = (
+                    f"this forall demands {bounds} of every value, which makes it false; ==> is usual here, not &&"
+                )
+                yield Slip(node.span, message, _swap("&&", "==>", parts[count - 1], parts[count], text))
+        case tree.Binary("<==>", tree.Binary("<==>", _, middle) as left, last) if (
+            not isinstance(left.left, tree.Binary) or left.left.op != "<==>"
+        ):
+            message = "a <==> b <==> c does not say that all three agree: it is also true when exactly one holds"
+            split = (
+                (Span(left.span.start, left.span.start), "("),
+                (Span(middle.span.end, middle.span.end), f") && ({middle.span.of(text)}"),
+            )
+            yield Slip(node.span, message, (*split, (Span(last.span.end, last.span.end), ")")))
+        case tree.Binary("==>" | "<==>" as op, tree.Binary("&&") as left, right):
+            yield from _bulleted_implication(op, _joined("&&", left)[-1], right, text)
+
+
+def _bulleted_implication(op: str, premise: tree.Expr, right: tree.Expr, text: str) -> Iterator[Slip]:
+    """A line `&& a ==> b` looks like one item of a list, but the arrow binds more loosely than the bullets."""
+    start = max(text.rfind("\n", 0, premise.span.start), text.rfind("\r", 0, premise.span.start)) + 1
+    bullet = text[start : premise.span.start]
+    while isinstance(right, tree.Binary) and right.op in ("&&", "==>", "<==>") and _breaks_line(right.span.of(text)):
+        right = right.left
+    if bullet.strip() != "&&" or _breaks_line(text[premise.span.end : right.span.start]):
+        return
+    below = re.match(r"[ \t]*(?://[^\r\n]*)?\s*?[\r\n]([ \t]*&&)", text[right.span.end :])
+    listed = re.search(r"[\r\n]" + re.escape(bullet.rstrip()), text[:start])
+    if (below and below[1] == bullet.rstrip()) or (listed and not _names(premise) & _quantified_before(text, start)):
+        message = f"this {op} is not confined to its line: the && lines above it are part of its left side"
+        message += ", and those below part of its right" * bool(below)
+        span = Span(premise.span.start, right.span.end)
+        yield Slip(span, message, ((Span(span.start, span.start), "("), (Span(span.end, span.end), ")")))
+
+
+def _quantified_before(text: str, offset: int) -> set[str]:
+    """After `forall x ::`, a list of bulleted lines that ends in an arrow is the range, and meant that way."""
+    heads = re.findall(r"(?:forall|exists)([^|]*?)(?:::|\|)", text[:offset])
+    return set(re.findall(r"[\w']+", heads[-1])) if heads else set()
+
+
+def _stale_references(root: t.Part, text: str) -> Iterator[Slip]:
+    pending = [root]
+    for part in pending:
+        match part:
+            case t.Old():
+                continue
+            case t.Op("index" | "elements", operands):
+                subjects = operands[:1]
+            case t.Read(receiver, field) if field.mutable:
+                subjects = (receiver,)
+            case t.Call(function, receiver, arguments) if function.reads:
+                subjects = (receiver, *arguments) if receiver else arguments
+            case _:
+                subjects = ()
+        for subject in subjects:
+            if isinstance(subject, t.Old) and not subject.label and isinstance(base(subject.type), Array | Reference):
+                inner, whole = subject.inner.span.of(text), part.span
+                moved = text[whole.start : subject.span.start] + inner + text[subject.span.end : whole.end]
+                message = f"old({one_line(inner)}) is only the old reference: its contents are read in the new state"
+                yield Slip(
+                    subject.span,
+                    f"{message}. For the old contents write old({one_line(moved)})",
+                    ((whole, f"old({moved})"),),
+                )
+        pending += (child for child in t.children(part) if child not in pending)
+
+
+def _joined(op: str, node: tree.Expr) -> list[tree.Expr]:
+    return (
+        [*_joined(op, node.left), *_joined(op, node.right)]
+        if isinstance(node, tree.Binary) and node.op == op
+        else [node]
+    )
+
+
+def _is_bound_on(node: tree.Expr, variables: tuple[tree.QuantifiedVariable, ...]) -> bool:
+    """Whether it limits a variable that ranges over all integers."""
+    unlimited = {v.binder.name for v in variables if getattr(v.binder.type, "name", "int") == "int"}
+    match node:
+        case tree.Parens(inner):
+            return _is_bound_on(inner, variables)
+        case tree.Chain(ops, operands) if set(ops) <= set(_ORDERINGS):
+            sides, unlimited = (
+                operands,
+                unlimited | {v.binder.name for v in variables if getattr(v.binder.type, "name", "") == "nat"},
+            )
+        case tree.Binary(op, left, right) if op in _ORDERINGS and not _names(left) & _names(right):
+            sides = (left, right)
+        case _:
+            return False
+    return any(isinstance(side, tree.Name) and side.name in unlimited for side in sides)
+
+
+def _bound(variables: tuple[tree.QuantifiedVariable, ...]) -> set[str]:
+    return {variable.binder.name for variable in variables}
+
+
+def _names(node: tree.Node) -> set[str]:
+    return {part.name for part in tree.walk(node) if isinstance(part, tree.Name)}
+
+
+def _swap(old: str, new: str, left: tree.Expr, right: tree.Expr, text: str) -> tuple[tuple[Span, str], ...]:
+    at = text.find(old, left.span.end, right.span.start)
+    return ((Span(at, at + len(old)), new),)
+
+
+def _grouped(node: tree.Expr) -> tuple[tuple[Span, str], ...]:
+    if isinstance(node, tree.Binary) and node.op in ("||", "==>", "<==", "<==>"):
+        return (Span(node.span.start, node.span.start), "("), (Span(node.span.end, node.span.end), ")")
+    return ()
+
+
+def _breaks_line(text: str) -> bool:
+    return "\n" in text or "\r" in text

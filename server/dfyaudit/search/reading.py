@@ -1,0 +1,138 @@
+"""Questions about a contract that its text alone answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from dfyaudit.evaluate.guards import free_in, unfolded
+from dfyaudit.program import terms as t
+from dfyaudit.program.declarations import Clause, Routine
+from dfyaudit.program.terms import Term, Variable
+from dfyaudit.program.types import Array, Reference, Type, base
+
+_MAX_UNFOLDINGS = 24
+
+
+def has_results(routine: Routine) -> bool:
+    return bool(routine.outs) or changes_state(routine)
+
+
+def changes_state(routine: Routine) -> bool:
+    frames = [frame.objects for frame in routine.modifies]
+    return routine.kind == "constructor" or not all(isinstance(f, t.Op) and not f.operands for f in frames)
+
+
+def is_to_be_implemented(routine: Routine) -> bool:
+    """Whether it has no body because classes or refining modules are to give it one."""
+    in_trait = routine.this is not None and routine.owner is not None and routine.owner.kind == "trait"
+    return routine.syntax.body is None and (in_trait or routine.in_abstract_module)
+
+
+def conjuncts(clauses: Iterable[Clause]) -> list[Term]:
+    return [part for clause in clauses for part in t.operands_of("&&", clause.term)]
+
+
+def opened(terms: Iterable[Term]) -> list[Term]:
+    """The conjuncts of the terms, where a call of a predicate gives way to those of its body."""
+    found, pending, allowance = [], [*terms][::-1], _MAX_UNFOLDINGS
+    while pending:
+        match term := pending.pop():
+            case t.Op("&&", operands):
+                pending += operands[::-1]
+            case t.Call(function) if allowance and not is_recursive(function) and (body := unfolded(term)):
+                allowance -= 1
+                pending.append(body)
+            case _:
+                found.append(term)
+    return found
+
+
+def walk_through_calls(terms: Iterable[Term]) -> list[t.Part]:
+    """Every part of the terms, and of the functions that they call, with the arguments put in."""
+    parts, allowance = [part for term in terms for part in t.walk(term)], _MAX_UNFOLDINGS
+    for part in parts:
+        if allowance and isinstance(part, t.Call) and not is_recursive(part.function) and (body := unfolded(part)):
+            allowance -= 1
+            parts += t.walk(body)
+    return parts
+
+
+def is_recursive(function: Routine) -> bool:
+    return function.body is not None and function in function.uses
+
+
+def calls(term: Term) -> list[t.Call]:
+    return [part for part in t.walk(term) if isinstance(part, t.Call)]
+
+
+def reads_result(term: Term, routine: Routine) -> bool:
+    """Whether anything that the body does could change the term's value."""
+    return (
+        not free_in(term).isdisjoint(routine.outs) or is_opaque(term) or (changes_state(routine) and reads_heap(term))
+    )
+
+
+def reads_heap(part: t.Part) -> bool:
+    """In the state after the body: what stands inside `old` does not count."""
+    match part:
+        case t.Old(_, None):
+            return False
+        case t.Read() | t.Unchanged() | t.ConstRead(t.Term()) | t.Apply() | t.Op("fresh" | "allocated" | "elements"):
+            return True
+        case t.Op("index", (subject, *_)) if isinstance(base(subject.type), Array):
+            return True
+        case t.Call(function, receiver) if function.reads or (receiver and holds_reference(receiver.type)):
+            return True
+    return any(map(reads_heap, t.children(part)))
+
+
+def is_opaque(term: Term) -> bool:
+    """Whether part of it could not be resolved, and so may mean anything."""
+    return any(isinstance(part, t.Unresolved) for part in t.walk(term))
+
+
+def holds_reference(type: Type) -> bool:
+    return isinstance(shape := base(type), Array | Reference) or any(map(holds_reference, shape.arguments))
+
+
+def definitions(conditions: Iterable[Term], unknowns: Iterable[Variable]) -> Iterator[tuple[Variable, Term]]:
+    """The unknowns that the conditions equate with something known, or defined before them."""
+    waiting, equations = set(unknowns), [pair for term in conditions for pair in equated(term)]
+    for _ in range(len(waiting)):
+        for left, right in equations:
+            if isinstance(left, t.Var) and left.variable in waiting and waiting.isdisjoint(free_in(right)):
+                waiting.remove(left.variable)
+                yield left.variable, right
+
+
+def equated(term: Term) -> list[tuple[Term, Term]]:
+    """The two sides of an equation, both ways round. `b` and `!b` are equations too."""
+    match term:
+        case t.Op("==" | "<==>", (t.Op("display", lefts) as left, t.Op("display", rights))) if len(lefts) == len(
+            rights
+        ) and not str(base(left.type)).startswith(("set", "iset", "multiset", "map", "imap")):
+            return [pair for a, b in zip(lefts, rights, strict=True) for pair in equated(t.logic("==", a, b))]
+        case t.Op("==" | "<==>", (left, right)):
+            return [(left, right), (right, left)]
+        case t.Op("!", (inner,)):
+            return [(inner, t.truth(False))]
+    return [(term, t.truth(True))]
+
+
+def alike(a: object, b: object, renamed: dict[Variable, Variable] | None = None) -> bool:
+    """Whether two terms are the same but for their places and the names of the variables they bind."""
+    renamed = {} if renamed is None else renamed
+    if isinstance(a, t.Var) and isinstance(b, t.Var):
+        return renamed.get(a.variable, a.variable) is b.variable
+    if isinstance(a, Variable) and isinstance(b, Variable):
+        return renamed.setdefault(a, b) is b and a.type == b.type
+    if isinstance(a, t.Part) and isinstance(b, t.Part):
+        if type(a) is not type(b) or isinstance(a, t.Unresolved):
+            return False
+        fields = zip(a.__struct_fields__, structs.astuple(a), structs.astuple(b), strict=True)
+        return all(name == "span" or alike(x, y, renamed) for name, x, y in fields)
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all(alike(x, y, renamed) for x, y in zip(a, b, strict=True))
+    return a == b
