@@ -135,7 +135,7 @@ class Roles:
     def is_guarded_by(self, slot: Slot, flag: Slot) -> bool:
         for part in self.parts:
             match part:
-                case t.Op("==>" | "||", (premise, *rest)) | t.If(premise, _) if _within(flag, premise) and _within(
+                case t.Op("==>" | "||", (premise, _)) | t.If(premise, _) if _within(flag, premise) and _within(
                     slot, part
                 ):
                     return True

@@ -104,7 +104,7 @@ def _new_elements(type: Type, pool: Pool) -> list[Value]:
     elements = pool.of(type, 3)
     with suppress(Unknown):
         plain = plainest(type)
-        elements += [plain, *variants(plain, type, pool, 1)]
+        elements += [plain, *variants(plain, type, pool, not isinstance(base(type), Datatype))]
     if base(type) == INT:
         elements.append(max(elements) + 7)
     return list(dict.fromkeys(elements))
