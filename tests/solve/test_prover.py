@@ -127,6 +127,19 @@ def test_doing_nothing_keeps_the_heap():
     assert verdict(method, refute(method)) is False
 
 
+def test_a_proof_can_be_asked_for_alone():
+    method = routine("method M(n: nat) returns (r: int) requires n < 0 ensures r > n")
+    assert Prover(method).excludes(*preconditions(method))
+    assert not Prover(method).excludes(postcondition(method))
+
+
+def test_a_prover_goes_on_after_z3_refuses_a_question():
+    method = routine("datatype Never = Never(again: Never) method M(x: int) ensures exists n: Never :: n.again == n")
+    prover = Prover(method)
+    assert isinstance(prover.find(postcondition(method)), Undecided)
+    assert isinstance(prover.find(), Model)
+
+
 def test_functions_can_stay_folded():
     lemma = routine("lemma M() ensures Fib(2) == 1")
     assert refute(lemma) == Impossible()

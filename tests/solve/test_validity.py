@@ -75,6 +75,8 @@ VALID = contracts("""
     (c: Cell) modifies c ensures c.id == old(c.id) && c.count >= 0 && c.data != null
     (c: Cell) modifies c`value ensures c.count == old(c.count) && unchanged(c`next)
     (c: Cell, s: set<Cell>) requires c !in s modifies s ensures c.value == old(c.value) && Peek(c) == old(Peek(c))
+    <T>(a: array<T>, c: Cell) modifies c ensures a[..] == old(a[..])
+    (a: array<array<int>>) requires a.Length > 0 modifies a[0] ensures a[..] == old(a[..])
     (b: Box<nat>) ensures b.item >= 0
 """)
 
@@ -129,6 +131,7 @@ REFUTED = contracts("""
     (c: Cell) modifies c.data ensures c.data[..] == old(c.data[..])
     (c: Cell) requires c.next != null modifies c ensures c.next.value == old(c.next.value)
     (c: Cell, s: set<object>) modifies s ensures c.value == old(c.value)
+    <T>(s: set<object>, a: array<T>) requires a in s ensures a.Length != 2
     (c: Crate, s: Sized) modifies s ensures c.size == old(c.size)
 """)
 

@@ -1,10 +1,16 @@
-"""What a query can come to."""
+"""Questions, and what they can come to."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from dfyaudit.evaluate.values import State
+
+if TYPE_CHECKING:
+    from dfyaudit.solve.query import Query
 
 
 class Impossible(Struct, frozen=True):
@@ -26,6 +32,15 @@ class Undecided(Struct, frozen=True):
 
 
 Answer = Impossible | Model | Undecided
+
+
+class Question(Struct, frozen=True):
+    """`pose` states the facts. For `fuel`, see `Encoder`."""
+
+    pose: Callable[[Query], None]
+    entry: State | None
+    fuel: int | None
+    effort: int
 
 
 class Unencodable(Exception):

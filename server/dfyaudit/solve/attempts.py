@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import TypeVar
 
-from dfyaudit.evaluate.values import State, Value
+from dfyaudit.evaluate.values import State
 from dfyaudit.program.declarations import Routine
-from dfyaudit.solve.answers import Answer, GiveUp, Impossible, Model, Undecided
+from dfyaudit.solve.answers import Answer, GiveUp, Impossible, Model, Question, Undecided
 from dfyaudit.solve.encoder import Encoder
 from dfyaudit.solve.models import read_model
-from dfyaudit.solve.opaque import is_twostate
 from dfyaudit.solve.preferences import preferences
 from dfyaudit.solve.query import Query
-from dfyaudit.solve.script import both, implies, text
+from dfyaudit.solve.script import both, implies
 from dfyaudit.solve.session import Session, Solver
 
-_STEPS = 6000
+_STEPS = 4000
 _RESOURCES = 60_000
 _MILLISECONDS = 2000
 """A last guard: the resource limit is meant to end a check long before."""
+_MOST_SHIFTED = 6
+"""Z3's search for a model of a quantifier takes time exponential in their number, and ignores the resource limit."""
 _ROUNDS = 5
-_SMALL, _LARGE = 3, 8
+_SMALL, _LARGER = 3, 5
 
-_OUT_OF_RESOURCES = Undecided("the solver's resource limit")
+T = TypeVar("T")
 
 
 class Attempts:
@@ -35,76 +38,98 @@ class Attempts:
     def session(self) -> Session:
         return Session()
 
-    def answer(self, pose: Callable[[Query], None], entry: State | None, fuel: int | None, effort: int) -> Answer:
-        if self.routine.kind == "iterator" or is_twostate(self.routine):
-            return Undecided("an iterator" if self.routine.kind == "iterator" else "a twostate declaration")
-        general, real = self._attempt(pose, entry, fuel, effort, None)
-        if real:
-            return general
-        least = max(_SMALL, _longest([*entry.values.values(), *entry.heap.values()]) + 1 if entry else 0)
-        for bound in (least, least + _LARGE - _SMALL):
-            small, _ = self._attempt(pose, entry, None if fuel is None else bound + 2, effort, bound)
-            if not isinstance(small, Impossible):
-                return small if isinstance(small, Model) else general
-        return general
+    def answer(self, question: Question) -> Answer:
+        with ExitStack() as solvers:
+            general = self._attempt(question, None, solvers)
+            verdict: Answer | None = _guarded(general.check)
+            if verdict is None and general.exact:
+                verdict = _guarded(general.model)
+            if isinstance(verdict, Impossible | Model):
+                return verdict
+            least = max(_SMALL, _longest(question.entry) + 1)
+            for bound in (least, least + _LARGER):
+                small = self._attempt(question, bound, solvers)
+                if not isinstance(found := _guarded(small.check) or _guarded(small.model), Impossible):
+                    return found
+            return verdict or _guarded(general.model)
 
-    def _attempt(
-        self, pose: Callable[[Query], None], entry: State | None, fuel: int | None, effort: int, bound: int | None
-    ) -> tuple[Answer, bool]:
-        """The answer within a bound, and whether it is as good as any that a smaller bound could give."""
+    def is_impossible(self, question: Question) -> bool:
+        with ExitStack() as solvers:
+            return isinstance(_guarded(self._attempt(question, None, solvers).check), Impossible)
+
+    def _attempt(self, question: Question, bound: int | None, solvers: ExitStack) -> _Attempt:
         self.made += 1
-        encoder = Encoder(self.routine, f"S{self.made}s", steps=_STEPS * effort, fuel=fuel, bound=bound)
-        try:
-            query = Query(encoder, entry)
-            pose(query)
-            if bound is not None:
-                encoder.script.commands.extend(f"(assert {text(wish)})" for wish in encoder.wishes)
-                encoder.wishes.clear()
-            if False in encoder.script.assumed:
-                return Impossible(), True
-            with Solver(self.session, milliseconds=_MILLISECONDS * effort) as solver:
-                solver.add(encoder.script.flush())
-                if (possible := solver.check(_RESOURCES * effort)) is None:
-                    return _OUT_OF_RESOURCES, False
-                if not possible:
-                    return Impossible(), True
-                granted = _improve(query, solver, _RESOURCES * effort // 3)
-                return read_model(query, solver), granted and encoder.values.exact
-        except GiveUp as reason:
-            return Undecided(str(reason)), False
-        except RecursionError:
-            return Undecided("an expression that nests too deeply"), False
-        except Exception:  # Ill-typed programs reach the encoder too, and break its assumptions in many ways.
-            if DEBUG:
-                raise
-            return Undecided("an expression that the solver cannot encode"), False
+        fuel = question.fuel if bound is None or question.fuel is None else bound + 2
+        encoder = Encoder(self.routine, f"S{self.made}s", steps=_STEPS * question.effort, fuel=fuel, bound=bound)
+        return _Attempt(question, encoder, lambda: solvers.enter_context(self._solver(question.effort)))
+
+    def _solver(self, effort: int) -> Solver:
+        return Solver(self.session, milliseconds=_MILLISECONDS * effort)
 
 
-import os
+class _Attempt:
+    def __init__(self, question: Question, encoder: Encoder, start: Callable[[], Solver]) -> None:
+        self.question, self.encoder, self.script, self.start = question, encoder, encoder.script, start
 
-DEBUG = os.environ.get("SOLVE_DEBUG")
+    @property
+    def exact(self) -> bool:
+        return self.encoder.values.exact
+
+    def check(self) -> Impossible | None:
+        """None when there is a model."""
+        self.query = Query(self.encoder, self.question.entry)
+        self.question.pose(self.query)
+        if self.encoder.values.bound is not None:
+            self.script.require(both(*self.encoder.wishes))
+            self.encoder.wishes.clear()
+        if False in self.script.assumed:
+            return Impossible()
+        self.solver = self.start()
+        self.solver.add(self.script.flush())
+        if (possible := self._check(_RESOURCES)) is None:
+            raise GiveUp("the solver's resource limit")
+        return None if possible else Impossible()
+
+    def model(self) -> Model:
+        """One that meets the encoder's wishes, and as many preferences as a few more checks can reconcile with them."""
+        script, solver, switches = self.script, self.solver, []
+        script.steps += _STEPS
+        for position, condition in enumerate([both(*self.encoder.wishes), *preferences(self.query)]):
+            switches.append(script.symbol(("switch", position), "Bool"))
+            script.require(implies(switches[-1], condition))
+        solver.add(script.flush())
+        needed, *optional = switches
+        for remaining in reversed(range(_ROUNDS)):
+            optional = optional if remaining else []
+            if verdict := self._check(_RESOURCES // 3, [needed, *optional]):
+                break
+            conflict = set(optional) if verdict is None else solver.core() - {needed}
+            if not conflict:
+                if verdict is None and self.encoder.values.bound is not None:
+                    break
+                raise GiveUp("a specification that the solver can only approximate")
+            optional = [switch for switch in optional if switch not in conflict]
+        return read_model(self.query, solver)
+
+    def _check(self, resources: int, assumptions: Sequence[str] = ()) -> bool | None:
+        return self.solver.check(
+            resources * self.question.effort, assumptions, mbqi=len(self.script.shifted) <= _MOST_SHIFTED
+        )
 
 
-def _improve(query: Query, solver: Solver, resources: int) -> bool:
-    """Look for a simpler model, giving up preferences that conflict. Says whether the encoder's wishes were met."""
-    script, wishes = query.encoder.script, both(*query.encoder.wishes)
-    script.steps += _STEPS
-    switches = []
-    for position, condition in enumerate([wishes, *preferences(query)]):
-        switches.append(script.symbol(("switch", position), "Bool"))
-        script.commands.append(f"(assert {text(implies(switches[-1], condition))})")
-    solver.add(script.flush())
-    needed, *optional = switches
-    for remaining in reversed(range(_ROUNDS)):
-        verdict = solver.check(resources, [needed, *optional] if remaining else [needed])
-        if verdict or not (optional and remaining):
-            return bool(verdict)
-        conflict = solver.core() - {needed} if verdict is False else set(optional)
-        if not conflict:
-            break
-        optional = [switch for switch in optional if switch not in conflict]
-    return False
+def _guarded(step: Callable[[], T]) -> T | Undecided:
+    try:
+        return step()
+    except GiveUp as reason:
+        return Undecided(str(reason))
+    except RecursionError:
+        return Undecided("an expression that nests too deeply")
+    except Exception:  # Ill-typed programs reach the encoder too, and break its assumptions in many ways.
+        if __import__("os").environ.get("SOLVE_DEBUG"):
+            raise
+        return Undecided("an expression that the solver cannot encode")
 
 
-def _longest(values: Iterable[Value]) -> int:
+def _longest(entry: State | None) -> int:
+    values = [*entry.values.values(), *entry.heap.values()] if entry else []
     return max((len(value) for value in values if isinstance(value, tuple | list | frozenset | dict)), default=0)

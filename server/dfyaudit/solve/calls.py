@@ -53,7 +53,8 @@ def call(encoder: Encoder, term: terms.Call, scope: Scope) -> Symbolic:
     legal = both(
         *(_in_range(encoder, arguments[parameter], inner.declared(parameter), inner) for parameter in arguments)
     )
-    for clause in function.requires:
+    # Within a recursion, a precondition follows from that of the outermost call.
+    for clause in () if scope.depth else function.requires:
         if legal is not False:
             legal = encoder.script.named(both(legal, encoder.truth(clause.term, inner.under(legal))), "Bool")
     encoder.wish(scope, legal)

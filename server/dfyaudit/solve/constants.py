@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import product
+from math import inf, prod
 from typing import TYPE_CHECKING
 
 from dfyaudit.evaluate.values import Function, Record, Ref, Value, ordered
 from dfyaudit.program.types import BOOL, INT, REAL, Arrow, BitVector, Collection, Parameter, Product, Type, base
 from dfyaudit.solve.answers import Unencodable
 from dfyaudit.solve.scope import Scope
-from dfyaudit.solve.script import call
+from dfyaudit.solve.script import both, call
 from dfyaudit.solve.sorts import is_data
 from dfyaudit.solve.symbolic import Built, Closure, Symbolic, is_map
 
 if TYPE_CHECKING:
     from dfyaudit.solve.encoder import Encoder
+
+_MOST_TABULATED = 40
 
 
 def lift(encoder: Encoder, value: Value, type: Type, numbers: Mapping[Ref, int]) -> Symbolic:
@@ -66,15 +70,20 @@ def _entry(encoder: Encoder, table: Value, key: Value, type: Collection, numbers
 
 
 def _function(encoder: Encoder, function: Function, type: Arrow, numbers: Mapping[Ref, int]) -> Closure:
-    """A Python function can be asked about known integers only."""
+    """A Python function can only be tabulated, so it is unknown unless its arguments are integers with few values."""
     *parameters, result = type.arguments
-    values = encoder.values
+    script, values = encoder.script, encoder.values
+    plain = function.requires is None and all(base(p) == INT or isinstance(p, Parameter) for p in parameters)
 
     def apply(_: Scope, arguments: Sequence[Symbolic]) -> Symbolic:
-        plain = all(base(type) in (INT, BOOL) or isinstance(type, Parameter) for type in parameters)
-        if plain and function.requires is None and all(isinstance(argument, int) for argument in arguments):
-            return lift(encoder, function.apply(*arguments), result, numbers)
-        return values.unknown(function, result, list(zip(arguments, parameters, strict=True)))
+        ranges = [script.range(argument) for argument in arguments] if plain else [(0, inf)]
+        if prod(most - least + 1 for least, most in ranges) > _MOST_TABULATED:
+            return values.unknown(function, result, list(zip(arguments, parameters, strict=True)))
+        cases = [
+            (both(*map(script.same, arguments, point)), lift(encoder, function.apply(*point), result, numbers))
+            for point in product(*(range(int(least), int(most) + 1) for least, most in ranges))
+        ]
+        return values.first(cases, result)
 
     def requires(_: Scope, arguments: Sequence[Symbolic]) -> Symbolic:
         typed = list(zip(arguments, parameters, strict=True))

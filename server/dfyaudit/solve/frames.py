@@ -10,7 +10,7 @@ from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Frame, Term, Unchanged
 from dfyaudit.program.types import BOOL, INT, Array, Collection, Type, base
 from dfyaudit.solve.answers import Unencodable
-from dfyaudit.solve.heap import Heap, Permission, field_type, fields_of
+from dfyaudit.solve.heap import Heap, Permission, field_type, fields_of, is_exact
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, either, implies, negate
 from dfyaudit.solve.sorts import is_reference
@@ -61,15 +61,15 @@ def each_object(encoder: Encoder, objects: Term | None, scope: Scope, body: Call
 def unchanged(encoder: Encoder, term: Unchanged, scope: Scope) -> Scalar:
     def frame_kept(frame: Frame) -> Scalar:
         def kept(reference: Scalar, type: Type) -> Scalar:
-            if (same := agree(scope.heap, reference, encoder.entry, reference, type, frame.field, equal)) is not None:
+            same = agree(scope.heap, reference, encoder.entry, reference, type, frame.field, encoder.values.equal)
+            if frame.field is not None or is_exact(type):
                 return same
             encoder.values.exact = False
             untold = encoder.values.unknown(("unchanged", scope.heap), BOOL, [(reference, INT)])
-            return either(negate(scope.heap.differs(reference, None)), untold)
+            return both(same, either(negate(scope.heap.differs(reference, None)), untold))
 
         return each_object(encoder, frame.objects, scope, kept)
 
-    equal = encoder.values.equal
     return both(*map(frame_kept, term.frames))
 
 
@@ -81,8 +81,8 @@ def agree(
     type: Type,
     only: Field | None,
     same: Callable[[Symbolic, Symbolic, Type], Scalar],
-) -> Scalar | None:
-    """That two objects have the same contents, each in its own heap. None if their type does not list those."""
+) -> Scalar:
+    """That two objects have the same contents, each in its own heap, as far as their type tells."""
     if isinstance(type, Array):
         script = heap.encoder.script
         lengths = (
@@ -94,8 +94,7 @@ def agree(
             return same(heap.element(reference, type, indices), other_heap.element(other, type, indices), type.element)
 
         return both(*lengths, other_heap.each_cell(other, type, cell))
-    if (fields := (only,) if only else fields_of(type)) is None:
-        return None
+    fields = (only,) if only else fields_of(type)
     return both(
         *(same(heap.read(reference, type, f), other_heap.read(other, type, f), field_type(type, f)) for f in fields)
     )

@@ -5,13 +5,15 @@ A reference is an integer: zero for `null`, positive for an object that existed 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+from msgspec import structs
+
 from dfyaudit.evaluate.values import Ref
 from dfyaudit.program.declarations import Field, TypeDefinition
-from dfyaudit.program.types import BOOL, INT, Abstract, Array, Parameter, Reference, Type, Undetermined, base
+from dfyaudit.program.types import BOOL, INT, Abstract, Array, Arrow, Parameter, Reference, Type, Undetermined, base
 from dfyaudit.solve.constants import lift
 from dfyaudit.solve.membership import has_type
 from dfyaudit.solve.script import Scalar, both, either, implies, negate
@@ -106,10 +108,11 @@ class Heap:
         encoder = self.encoder
         if isinstance(type, Reference) and type.definition is None:
             return True
-        tagged: Scalar = True
+        dimensions = encoder.script.symbol("dimensions", "Int", [reference], ["Int"])
+        tagged = encoder.script.same(dimensions, type.dimensions if isinstance(type, Array) else 0)
         if (kind := _class_of(type)) is not None:
             position = encoder.classes.setdefault(kind, (len(encoder.classes) + 1, type))[0]
-            tagged = encoder.script.same(self.tag(reference), position)
+            tagged = both(tagged, encoder.script.same(self.tag(reference), position))
             if not type.arguments:
                 return tagged
         key = ("is", type.definition if isinstance(type, Reference) else type.dimensions, type.arguments)
@@ -160,7 +163,7 @@ class Heap:
         return [
             (test, ref, contents)
             for number, (ref, contents) in (self.known or {}).items()
-            if (test := self.encoder.script.same(reference, number)) is not False and _fits(ref.type, type)
+            if (test := self.encoder.script.same(reference, number)) is not False and fits(ref.type, type)
         ]
 
     def _lift(self, value: Any, type: Type) -> Symbolic:
@@ -174,10 +177,13 @@ def field_type(owner: Type, field: Field) -> Type:
     return seen.definition.instantiate(field.type, seen.arguments) if seen and seen.definition else field.type
 
 
-def fields_of(type: Type) -> tuple[Field, ...] | None:
-    """All that an object of this type has; None when that depends on its class."""
-    definition = type.definition if isinstance(type, Reference) else None
-    return definition.fields if definition and definition.kind == "class" else None
+def fields_of(type: Type) -> tuple[Field, ...]:
+    return type.definition.fields if isinstance(type, Reference) and type.definition else ()
+
+
+def is_exact(type: Type) -> bool:
+    """Whether a reference type says all that its objects hold, as a trait and `object` do not."""
+    return not isinstance(type, Reference) or (type.definition is not None and type.definition.kind == "class")
 
 
 def _ancestor(type: Type, wanted: TypeDefinition | None) -> Reference | None:
@@ -189,20 +195,29 @@ def _ancestor(type: Type, wanted: TypeDefinition | None) -> Reference | None:
     return next(filter(None, found), None)
 
 
-def _fits(actual: Array | Reference, wanted: Type) -> bool:
-    if isinstance(wanted, Array):
-        same_rank = isinstance(actual, Array) and actual.dimensions == wanted.dimensions
-        return same_rank and erased(actual.arguments[0]) == erased(wanted.element)
-    return isinstance(wanted, Reference) and (wanted.definition is None or bool(_ancestor(actual, wanted.definition)))
+def fits(actual: Array | Reference, wanted: Type) -> bool:
+    """Whether an object may be what a reference of the wanted type points at."""
+    if not isinstance(wanted, Array):
+        return isinstance(wanted, Reference) and not (wanted.definition and not _ancestor(actual, wanted.definition))
+    if not isinstance(actual, Array) or actual.dimensions != wanted.dimensions:
+        return False
+    classes = _class_of(actual), _class_of(wanted)
+    return classes[0] == classes[1] if all(classes) else erased(actual.element) == erased(wanted.element)
 
 
-def _class_of(type: Array | Reference) -> Any:
+def _class_of(type: Array | Reference) -> Hashable:
     """Objects with different answers are different objects. None promises nothing."""
     if isinstance(type, Reference):
-        return type.definition if fields_of(type) is not None else None
-    return None if _is_open(type.element) else (type.dimensions, erased(type.element))
+        return type.definition if is_exact(type) else None
+    return None if _is_open(type.element) else _unconstrained(type)
+
+
+def _unconstrained(type: Type) -> Type:
+    type = base(type)
+    type = structs.replace(type, nullable=False) if isinstance(type, Array | Reference) else type
+    return structs.replace(type, arguments=tuple(map(_unconstrained, type.arguments)))
 
 
 def _is_open(type: Type) -> bool:
     type = base(type)
-    return isinstance(type, Parameter | Abstract | Undetermined) or any(map(_is_open, type.arguments))
+    return isinstance(type, Parameter | Abstract | Arrow | Undetermined) or any(map(_is_open, type.arguments))

@@ -15,7 +15,7 @@ from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import CHAR, REAL, Array, Arrow, Collection, Datatype, Reference, Type, base
 from dfyaudit.solve.answers import GiveUp, Model
 from dfyaudit.solve.calls import apply
-from dfyaudit.solve.heap import Heap, field_type, fields_of
+from dfyaudit.solve.heap import Heap, field_type, fields_of, fits, is_exact
 from dfyaudit.solve.query import BUILT, Query
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar
@@ -31,7 +31,11 @@ def read_model(query: Query, solver: Solver) -> Model:
     query.encoder.script.steps = 20 * _MOST_PARTS
     reader = _Reader(query, solver)
     model = reader.model()
-    return reader.model() if reader.renumber() else model
+    if not reader.refs:
+        return model
+    # Only now are all the objects known, each with the most exact type at which it was seen.
+    reader.renumber()
+    return reader.model()
 
 
 class _Reader:
@@ -55,13 +59,11 @@ class _Reader:
             entry.setdefault(inputs[query.built], {})
         return Model(State(inputs, entry), *map(State, outs, exits))
 
-    def renumber(self) -> bool:
-        """Number the old objects before the fresh ones, as the evaluator does. Says whether any number changed."""
-        before = dict(self.refs)
+    def renumber(self) -> None:
+        """Number the old objects before the fresh ones, as the evaluator does."""
         if self.query.given is None:
-            for place, number in enumerate(sorted(before, key=lambda number: (number < 0, number != BUILT))):
-                self.refs[number] = structs.replace(before[number], number=place)
-        return self.refs != before
+            for place, number in enumerate(sorted(self.refs, key=lambda number: (number < 0, number != BUILT))):
+                self.refs[number] = structs.replace(self.refs[number], number=place)
 
     def variable(self, variable: Variable, scope: Scope) -> Value:
         return self.value(scope.values[variable], variable.type, scope.heap)
@@ -128,17 +130,24 @@ class _Reader:
         return Function(lambda *arguments: table.get(arguments, default), text=f"({', '.join(names)}) => {text}")
 
     def _reference(self, number: int, type: Array | Reference, heap: Heap) -> Ref | None:
+        building = number == BUILT and self.query.built is not None
+        if (number == 0 and not type.nullable) or (number < 0 and heap.before is None and not building):
+            # So far from the inputs that the query never stated this value's type.
+            raise GiveUp("a model with too many objects")
         if number == 0:
-            if not type.nullable:
-                raise GiveUp("a model with too many objects")
             return None
-        if number not in self.refs:
-            if isinstance(type, Reference) and fields_of(type) is None:
+        known = self.refs.get(number)
+        if known is None or not fits(known.type, type):
+            if known is not None and is_exact(known.type):
+                raise GiveUp("a model with an object of two types")
+            if not is_exact(type):
                 tag = self._scalar(heap.tag(number))
-                type = next((its for position, its in self.query.encoder.classes.values() if position == tag), type)
+                classes = (its for position, its in self.query.encoder.classes.values() if position == tag)
+                type = next((its for its in classes if fits(its, type)), type)
             shape = [heap.length(number, type, d) for d in range(type.dimensions)] if isinstance(type, Array) else []
             unused = max((ref.number for ref in self.refs.values()), default=-1) + 1
-            self.refs[number] = Ref(unused, structs.replace(type, nullable=False), tuple(map(self._scalar, shape)))
+            type = structs.replace(type, nullable=False)
+            self.refs[number] = Ref(known.number if known else unused, type, tuple(map(self._scalar, shape)))
         self._meet(number, heap)
         return self.refs[number]
 
@@ -155,7 +164,7 @@ class _Reader:
             self._count(sum(ref.shape))
             cells = product(*map(range, ref.shape))
             return [self.value(heap.element(number, type, indices), type.element, heap) for indices in cells]
-        fields = type.definition.fields if type.definition else ()
+        fields = fields_of(type)
         return {field: self.value(heap.read(number, type, field), field_type(type, field), heap) for field in fields}
 
     def _scalar(self, term: Scalar) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from dfyaudit.program.types import CHAR, INT, REAL, Array, BitVector, Collection, Parameter, Reference, Type, base
-from dfyaudit.solve.heap import Heap, field_type
+from dfyaudit.solve.heap import Heap, field_type, fields_of, is_exact
 from dfyaudit.solve.query import Query
 from dfyaudit.solve.script import Scalar, both, call
 from dfyaudit.solve.sorts import is_data
@@ -39,6 +39,8 @@ def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int)
     script, type = values.script, base(type)
     parts: list[tuple[Symbolic, Type]] = []
     lengths: list[Scalar] = []
+    if depth and isinstance(type, Array | Reference) and type.nullable:
+        yield ("null", depth), script.same(value, 0)
     if type == INT or isinstance(type, Parameter):
         yield from ((most, call("<=", -most, value, most)) for most in _MAGNITUDES)
     elif type == CHAR:
@@ -55,12 +57,14 @@ def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int)
         cells = product(range(_SHORT), repeat=type.dimensions)
         parts = [(heap.element(value, type, indices), type.element) for indices in cells]
         heap.state_cell_types(value, type)
-    elif isinstance(type, Reference) and type.definition:
-        parts = [(heap.read(value, type, field), field_type(type, field)) for field in type.definition.fields]
+    elif isinstance(type, Reference):
+        parts = [(heap.read(value, type, field), field_type(type, field)) for field in fields_of(type)]
+        if not is_exact(type):
+            for _, its_class in list(heap.encoder.classes.values()):
+                yield from _simple(values, heap, value, its_class, depth)
     elif isinstance(type, Collection) and type.kind == "seq":
         lengths, parts = [value.length], [(value.at(index), type.element) for index in range(_SHORT)]
     elif isinstance(type, Collection):
-        values.exact &= value.support is not None
         parts = [(key, type.element) for key in value.support or ()]
         parts += [(value.get(key), type.arguments[1] if is_map(type) else INT) for key in value.support or ()]
     elif is_data(type):

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dfyaudit.evaluate.values import State
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Old, Term
-from dfyaudit.solve.answers import Answer
+from dfyaudit.solve.answers import Answer, Question
 
 if TYPE_CHECKING:
     from dfyaudit.solve.attempts import Attempts
     from dfyaudit.solve.query import Query
+
+_FUEL = 2
 
 
 class Prover:
@@ -23,7 +26,6 @@ class Prover:
 
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
-        self._attempts: Attempts | None = None
 
     def find(
         self,
@@ -39,14 +41,13 @@ class Prover:
         `entry` fixes the input. The result must differ from each exit state in `unlike`. With `idle`, no old object
         changes. Without `unfold`, the program's functions stay uninterpreted.
         """
+        return self._attempts.answer(_question(facts, entry, unlike, idle, unfold, effort))
 
-        def pose(query: Query) -> None:
-            result = query.result(idle=idle)
-            query.state(facts, result)
-            for state in unlike:
-                query.tell_apart(result, query.known_result(state))
-
-        return self._answer(pose, entry, 2 if unfold else None, effort)
+    def excludes(
+        self, *facts: Term, entry: State | None = None, idle: bool = False, unfold: bool = True, effort: int = 1
+    ) -> bool:
+        """Whether `find` would say `Impossible`. Much quicker when it would not, since no model is looked for."""
+        return self._attempts.is_impossible(_question(facts, entry, (), idle, unfold, effort))
 
     def find_two(self, *, effort: int = 1) -> Answer:
         """Is there a legal input for which the `ensures` accepts two different results?"""
@@ -58,10 +59,22 @@ class Prover:
                 query.state([clause.term for clause in self.routine.ensures], result)
             query.tell_apart(one, other)
 
-        return self._answer(pose, None, 0, effort)
+        return self._attempts.answer(Question(pose, None, 0, effort))
 
-    def _answer(self, pose: Callable[[Query], None], entry: State | None, fuel: int | None, effort: int) -> Answer:
+    @cached_property
+    def _attempts(self) -> Attempts:
         from dfyaudit.solve.attempts import Attempts
 
-        self._attempts = self._attempts or Attempts(self.routine)
-        return self._attempts.answer(pose, entry, fuel, effort)
+        return Attempts(self.routine)
+
+
+def _question(
+    facts: Sequence[Term], entry: State | None, unlike: Sequence[State], idle: bool, unfold: bool, effort: int
+) -> Question:
+    def pose(query: Query) -> None:
+        result = query.result(idle=idle)
+        query.state(facts, result)
+        for state in unlike:
+            query.tell_apart(result, query.known_result(state))
+
+    return Question(pose, entry, _FUEL if unfold else None, effort)

@@ -10,11 +10,13 @@ from dfyaudit.evaluate.values import Ref, State
 from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import Array, Collection, Reference, Type, base
+from dfyaudit.solve.answers import GiveUp, Unencodable
 from dfyaudit.solve.constants import lift
 from dfyaudit.solve.encoder import Encoder
 from dfyaudit.solve.frames import agree, each_object, permission
-from dfyaudit.solve.heap import Heap
+from dfyaudit.solve.heap import Heap, is_exact
 from dfyaudit.solve.membership import has_type
+from dfyaudit.solve.opaque import is_twostate
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, either, implies, negate
 from dfyaudit.solve.sorts import is_data, is_reference
@@ -34,6 +36,8 @@ class Query:
         self.results: list[Scope] = []
         self.numbers: dict[Ref, int] = {}
         routine, entry = self.routine, encoder.entry
+        if routine.kind == "iterator" or is_twostate(routine):
+            raise GiveUp("an iterator" if routine.kind == "iterator" else "a twostate declaration")
         self.built = routine.this if routine.kind == "constructor" else None
         inputs: dict[Variable, Symbolic] = {self.built: BUILT} if self.built else {}
         if given is not None:
@@ -87,7 +91,10 @@ class Query:
             def kept(reference: Scalar, type: Type, field: Field | None = frame.field) -> Scalar:
                 return comparison.contents(reference, reference, type, field)
 
-            alike.append(each_object(self.encoder, frame.objects, self.start, kept))
+            try:
+                alike.append(each_object(self.encoder, frame.objects, self.start, kept))
+            except Unencodable:
+                alike.append(comparison.unseen())
             this = self.routine.this
             if this and this is not self.built and frame.objects and isinstance(frame.objects.type, Collection):
                 # A set of objects does not say what fields they have, but `this` is usually among them.
@@ -131,19 +138,20 @@ class _Comparison(Struct, frozen=True):
                 one.support, type.element, lambda k: implies(one.has(k), self.same(k, k, type.element))
             )
             return both(values.equal(one, other, type), members)
-        return both(values.equal(one, other, type), self._undecided())
+        return both(values.equal(one, other, type), self.unseen())
 
     def contents(self, one: Scalar, other: Scalar, type: Type, field: Field | None = None) -> Scalar:
         if self.depth > _DEEPEST:
-            return self._undecided()
+            return self.unseen()
         deeper = structs.replace(self, depth=self.depth + 1)
         alike = agree(self.heap, one, self.other_heap, other, type, field, deeper.same)
-        return self._undecided() if alike is None else alike
+        return both(alike, field is not None or is_exact(type) or self.unseen())
 
     def _built(self) -> int:
         return BUILT if self.encoder.routine.kind == "constructor" else 0
 
-    def _undecided(self) -> Scalar:
-        """A proof must allow for a difference that we cannot see, and a model must not rely on one."""
-        self.encoder.values.exact = False
-        return self.encoder.values.bound is not None
+    def unseen(self) -> Scalar:
+        """That what we cannot compare is the same. A proof must allow for a difference, and a model not rely on one."""
+        same = self.encoder.script.symbol(("unseen", self.heap, self.other_heap), "Bool")
+        self.encoder.wishes[same] = None
+        return same

@@ -31,6 +31,8 @@ class Script:
         self.commands: list[str] = []
         self.assumed: set[Scalar] = {True}
         self.ranges: dict[Scalar, tuple[float, float]] = {}
+        self.shifted: set[str] = set()
+        """Applications such as `s[i + 1]`, whose argument is computed from a bound variable."""
         self._names: dict[Hashable, str] = {}
         self._depth = 0
 
@@ -50,7 +52,10 @@ class Script:
         if (name := self._names.get(signature)) is None:
             name = self._names[signature] = f"f{len(self._names)}"
             self.commands.append(f"(declare-fun {name} ({' '.join(sorts)}) {sort})")
-        return self.named(call(name, *arguments), sort)
+        applied = call(name, *arguments)
+        if "?" in applied and any("?" in term and term[:2] in ("(+", "(-", "(d") for term in map(text, arguments)):
+            self.shifted.add(applied)
+        return self.named(applied, sort)
 
     def dependent(self, description: str, sort: str) -> str:
         """A value that stands for this text, and so varies with the bound variables in it."""
@@ -74,7 +79,11 @@ class Script:
         """Assert something that holds for all values of the bound variables in it."""
         if fact not in self.assumed:
             self.assumed.add(fact)
-            self.commands.append(f"(assert {text(closure(fact))})")
+            self.require(closure(fact))
+
+    def require(self, formula: Scalar) -> None:
+        """Assert a formula that leaves no variable open."""
+        self.commands.append(f"(assert {text(formula)})")
 
     def bind(self, sorts: Sequence[str], body: Callable[..., Scalar]) -> tuple[list[str], Scalar]:
         variables = [f"?{self._depth + offset}{sort}" for offset, sort in enumerate(sorts)]

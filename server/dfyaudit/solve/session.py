@@ -33,7 +33,8 @@ class Session:
 
     def __call__(self, function: str, *arguments: Any) -> Any:
         result = getattr(self.library, "Z3_" + function)(self.context, *arguments)
-        if self.library.Z3_get_error_code(self.context):
+        # Releasing an object does not clear the last error.
+        if not function.endswith("_dec_ref") and self.library.Z3_get_error_code(self.context):
             raise GiveUp("a formula that the solver does not accept")
         return result
 
@@ -60,9 +61,12 @@ class Solver:
         for formula in self._parse(commands):
             self.z3("solver_assert", self.solver, formula)
 
-    def check(self, resources: int, assumptions: Sequence[str] = ()) -> bool | None:
-        """Whether the assertions and these named booleans can all hold; None when Z3 cannot tell."""
-        self._configure({"rlimit": resources})
+    def check(self, resources: int, assumptions: Sequence[str] = (), *, mbqi: bool) -> bool | None:
+        """Whether the assertions and these named booleans can all hold; None when Z3 cannot tell.
+
+        Without model-based quantifier instantiation, `mbqi`, Z3 finds no model of a formula that has a quantifier.
+        """
+        self._configure({"rlimit": resources, "mbqi": mbqi})
         literals = self._parse("".join(f"(assert {name})" for name in assumptions)) if assumptions else []
         verdict = self.z3("solver_check_assumptions", self.solver, len(literals), (c_void_p * len(literals))(*literals))
         if verdict > 0:
@@ -108,6 +112,7 @@ _OPTIONS: dict[str, bool | int] = {
     "ctrl_c": False,
     "random_seed": 0,
 }
+
 
 _P = c_void_p
 _SIGNATURES: dict[str, tuple[Any, ...]] = {

@@ -92,6 +92,7 @@ class Values:
             return Seq(length, lambda index: self.unknown_part("at", key_type, term, type, index), term)
         if self.bound is not None:
             return self._listed(term, collection, min(self.bound, _MOST_LISTED))
+        self.exact = False  # Without a list of its keys, a table cannot be read back from a model.
         if collection.kind == "multiset":
             return counted(script, lambda key: script.at_least(0, self._lookup("count", INT, handle, key)), None, term)
         return Table(
