@@ -105,7 +105,7 @@ def _problems(report: Report) -> str:
 def _funnel(funnel: Funnel) -> str:
     files = counted(funnel.files, "file")
     if not funnel.audited:
-        return f"No declaration in {files} has a result to specify."
+        return f"No declaration with results was audited, in {files}."
     rows = [_stage(stage, funnel.audited) for stage in funnel.stages]
     if funnel.unverified:
         rows.insert(0, [style("verified", bold=True), style("not run", dim=True), *[""] * 6])
