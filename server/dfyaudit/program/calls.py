@@ -105,6 +105,7 @@ def call_function(resolver: Resolver, callee: Callee, given: Sequence[tree.Argum
     if isinstance(arguments, Term):
         return resolver.unmodelled(arguments.reason, span, *arguments.parts, type=type)
     if resolver.in_ensures and (own := resolver.routine) and _is_own_result(own, callee, arguments):
+        resolver.mentions.uses.discard(own)
         return resolver.read(own.outs[0], span)
     return resolver.keep(Call(function, callee.receiver, arguments, callee.instantiation, type=type, span=span))
 

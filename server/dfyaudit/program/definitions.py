@@ -193,6 +193,7 @@ class PlacedType(Recursive, TypeDefinition):
 
     def resolve_rest(self) -> None:
         _ = self.bounds, self.parents, self.base, self.constraint
+        self.mentions.uses.update(self.fields)
         if self.header.witness is not None and not isinstance(self.header.witness, tree.Wildcard):
             self.term_of(self.header.witness, self.base, {})
         for constructor in self.constructors:
@@ -251,10 +252,6 @@ class PlacedConst(Recursive, Const):
 
 
 def _parts(type: Type) -> Iterator[Type]:
-    pending, seen = [type], set()
-    while pending:
-        # Synonyms share their parts, so that a type can be exponentially larger than its text.
-        if id(current := pending.pop()) not in seen:
-            seen.add(id(current))
-            yield current
-            pending.extend(current.arguments)
+    yield type
+    for argument in type.arguments:
+        yield from _parts(argument)

@@ -61,6 +61,7 @@ class Null(Type, frozen=True):
 
 
 NULL = Null()
+LARGEST_TYPE = 1000
 ARROWS = ("->", "-->", "~>")
 
 
@@ -123,6 +124,8 @@ class Inference:
         return lineage(type)
 
     def _assign(self, hole: Hole, actual: Type) -> bool:
+        if is_huge(actual):
+            return False
         if _occurs(hole, actual):
             return self.agree(hole, actual)
         if hole.exact is None:
@@ -279,6 +282,16 @@ def final(type_: Type) -> Type:
 
 def has_holes(type: Type) -> bool:
     return isinstance(type, Hole) or any(map(has_holes, type.arguments))
+
+
+def is_huge(type_: Type) -> bool:
+    """Variables and synonyms share their parts, so a type can be exponentially larger than its text."""
+    parts = list(known(type_).arguments)
+    for part in parts:
+        if len(parts) > LARGEST_TYPE:
+            return True
+        parts += known(part).arguments
+    return False
 
 
 def is_reference(type_: Type) -> bool:

@@ -88,9 +88,17 @@ class Module:
 
     @cached_property
     def opened(self) -> list[View]:
+        return [view for view in self._opened_imports if isinstance(view, View)]
+
+    @cached_property
+    def incomplete(self) -> bool:
+        """It opens or refines a module that cannot be found, so any name may be taken."""
+        return self.missing_base is not None or UNKNOWN in self._opened_imports
+
+    @cached_property
+    def _opened_imports(self) -> list[View | Unknown | None]:
         imports = {found.name: found for module in reversed(self.lineage()) for found in module.imports}
-        views = (self.nested(name) for name, found in imports.items() if "opened" in found.modifiers)
-        return [view for view in views if isinstance(view, View)]
+        return [self.nested(name) for name, found in imports.items() if "opened" in found.modifiers]
 
     @cached_property
     def constructors(self) -> dict[str, list[TypeDefinition]]:

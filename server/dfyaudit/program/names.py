@@ -103,13 +103,10 @@ def member(resolver: Resolver, receiver: Term, name: str, span: Span, arguments:
             resolver.mentions.unresolved.add(name)
             return resolver.stuck(receiver, span)
         type = REAL
-    while True:
-        if (found := _declared_member(resolver, type, name)) is not None:
-            selected = None if found is UNKNOWN else _select(resolver, found, receiver, type, arguments, span)
-            return selected or resolver.unresolved(name, span, receiver)
-        if not isinstance(type, Constrained):
-            break
-        type = known(type.base)
+    type = _holder(resolver, type, name)
+    if (found := _declared_member(resolver, type, name)) is not None:
+        selected = None if found is UNKNOWN else _select(resolver, found, receiver, type, arguments, span)
+        return selected or resolver.unresolved(name, span, receiver)
     if (built_in := _built_in_member(resolver, receiver, type, name, span)) is not None:
         return built_in
     if (definition := definition_of(type)) is not None:
@@ -149,9 +146,11 @@ def mention(resolver: Resolver, syntax: tree.Expr) -> None:
     target = syntax.callee if isinstance(syntax, tree.Call) and not syntax.arguments else syntax
     if isinstance(target, tree.Member):
         owner = meaning(resolver, target.receiver, last=False)
-        if isinstance(owner, Type) and isinstance(found := _declared_member(resolver, owner, target.name), Declaration):
-            resolver.mentions.uses.add(found)
-            return
+        if isinstance(owner, Type):
+            found = _declared_member(resolver, _holder(resolver, owner, target.name), target.name)
+            if isinstance(found, Declaration):
+                resolver.mentions.uses.add(found)
+                return
     if not isinstance(target, tree.Wildcard):
         meaning(resolver, target)
 
@@ -221,13 +220,20 @@ def _top_level(
 
 
 def _in_type(resolver: Resolver, type: Type, name: str, arguments: tuple[Type, ...], span: Span) -> Meaning | None:
-    while (found := _declared_member(resolver, type, name)) is None and isinstance(type, Constrained):
-        type = known(type.base)
+    type = _holder(resolver, type, name)
+    found = _declared_member(resolver, type, name)
     if isinstance(type, Datatype):
         for constructor in type.definition.constructors:
             if constructor.name == name:
                 return Maker(constructor, type)
     return _select(resolver, found, None, type, arguments, span) if isinstance(found, Declaration) else None
+
+
+def _holder(resolver: Resolver, type: Type, name: str) -> Type:
+    """A subset type or a newtype has the members of its base too."""
+    while isinstance(type, Constrained) and _declared_member(resolver, type, name) is None:
+        type = known(type.base)
+    return type
 
 
 def _declared_member(resolver: Resolver, type: Type, name: str) -> Declaration | Unknown | None:

@@ -67,7 +67,7 @@ def _may_be_constant(resolver: Resolver, name: str) -> bool:
     if owner is not None and name in owner.members:
         return isinstance(member := owner.members[name], Const) and member.static
     found = resolver.scope.module.find_value(name)
-    return found is UNKNOWN or isinstance(found, Const)
+    return resolver.scope.module.incomplete if found is None else found is UNKNOWN or isinstance(found, Const)
 
 
 def _shape(resolver: Resolver, syntax: tree.ConstructorPattern, type: Type, case: bool) -> Pattern | None:
@@ -83,8 +83,7 @@ def _shape(resolver: Resolver, syntax: tree.ConstructorPattern, type: Type, case
     elif isinstance(below, Product) and syntax.name is None:
         types = list(below.arguments)
     if types is None or len(types) != count:
-        if not is_known(below):
-            resolver.doubt(below)
+        resolver.doubt(below)
         for argument in syntax.arguments:
             pattern(resolver, argument, UNDETERMINED if is_known(below) else Hole(), case=case)
         return None

@@ -161,7 +161,8 @@ class Resolver:
 
     def doubt(self, type: Type, harmless: Callable[[Type], bool] = lambda _: False) -> None:
         """Read the text again if this type turns out to be one that would have mattered."""
-        self._doubts.append((type, harmless))
+        if not is_known(type):
+            self._doubts.append((type, harmless))
 
     def unmodelled(self, reason: str, span: Span, *parts: Term, type: Type = UNDETERMINED) -> Term:
         return self.keep(Unresolved(reason, parts, type=type, span=span))

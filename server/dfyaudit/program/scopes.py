@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from msgspec import Struct, structs
 
 from dfyaudit.program.declarations import Declaration, TypeDefinition
+from dfyaudit.program.inference import is_huge
 from dfyaudit.program.modules import Module, Unknown, View
 from dfyaudit.program.types import (
     BOOL,
@@ -103,7 +104,8 @@ def applied(
         return found if isinstance(found, View) else None
     mentions.uses.add(found.iterator or found)
     filled = _filled(len(found.type_parameters), arguments, omitted)
-    return None if filled is None else found.instantiate(found.type, filled)
+    type = None if filled is None else found.instantiate(found.type, filled)
+    return None if type is None or is_huge(type) else type
 
 
 def prefix_of(parameters: list[Type]) -> Omitted:

@@ -150,7 +150,7 @@ def definition_of(type: Type) -> TypeDefinition | None:
 
 def lineage(type: Type) -> list[Type]:
     """The type, and then the traits above it, nearest first, each with its arguments."""
-    found, seen = [type], {definition_of(type)}
+    found, seen = [type], {definition_of(type), None}
     for below in found:
         if (definition := definition_of(below)) is not None:
             for parent in definition.parents:
