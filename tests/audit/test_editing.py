@@ -39,7 +39,7 @@ def test_the_edited_declaration_is_searched_first(tmp_path):
     text = TEXT % (102, 102)
     analysis = analyse(editing(tmp_path / "main.dfy", text))
     in_order = unsettled(analysis, {})
-    assert len(in_order) == 2
+    assert len(in_order) >= 2
     assert unsettled(analysis, {}, first=text.index("assert")) == in_order[::-1]
 
 

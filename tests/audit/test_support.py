@@ -93,6 +93,8 @@ def test_a_trusted_name_covers_what_it_uses(check, write):
         "Around": "conditional"
     }
     assert file["Use"].trusts == ("Math.Outer",)
+    write("dfyaudit.toml", 'trusted = ["Given"]')
+    assert "unproved-assumption" not in check("lemma Given() ensures 1 < 2").codes
 
 
 def test_a_library_is_trusted_and_not_verified(check, write, stand_in):

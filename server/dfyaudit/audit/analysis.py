@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dfyaudit.audit.allowances import allowances_in
 from dfyaudit.audit.setup import Setup
 from dfyaudit.audit.stages import WHOLE_FILE, Analysis, Subject
+from dfyaudit.audit.trust import is_trusted_by_name
 from dfyaudit.audit.unit import Unit, proof_key
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.rules import Brief, judge
@@ -55,6 +56,7 @@ def _subject(unit: Unit, declaration: Declaration) -> Subject:
         unit.judgement_key(declaration),
         unit.judgement(declaration, search=False),
         helper=unit.grading is not None and declaration.key in unit.grading.helpers,
+        trusted=is_trusted_by_name(unit, declaration),
     )
 
 

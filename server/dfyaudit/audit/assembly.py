@@ -108,7 +108,7 @@ def _file_notes(analysis: Analysis, proofs: Proofs) -> Iterator[Note]:
 def _finding(analysis: Analysis, lines: Lines, note: Note, subject: Subject | None) -> Finding | None:
     """None when a setting or a comment hides it."""
     level = analysis.settings.rules.get(note.code, note.severity)
-    if level == "off":
+    if level == "off" or (subject and subject.trusted and note.code == "unproved-assumption"):
         return None
     path, span = _resolve(analysis, note.place) or ("", Span(0, 0))
     if path != analysis.path:

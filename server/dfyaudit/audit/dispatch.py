@@ -59,7 +59,13 @@ def _in_own_processes(tasks: Sequence[Task], jobs: int) -> _Attempt:
         cores = max(1, (os.cpu_count() or 1) // workers)
         tasks = [task if task.setups[0].project else structs.replace(task, cores=cores) for task in tasks]
     with worker_pool(workers) as pool:
-        return (yield from _submitted(tasks, lambda task: pool.schedule(run_task, [task])))
+        failures = yield from _submitted(tasks, lambda task: pool.schedule(run_task, [task]))
+    # A worker that dies while it takes its task breaks the pool. Halving finds the task, if it was the cause.
+    lost = [task for task, error in failures if isinstance(error, BrokenExecutor)] if len(tasks) > 1 else []
+    failures = [failure for failure in failures if failure[0] not in lost]
+    for half in filter(None, (lost[: len(lost) // 2], lost[len(lost) // 2 :])):
+        failures += yield from _in_own_processes(half, jobs)
+    return failures
 
 
 def _submitted(tasks: Sequence[Task], submit: Callable[[Task], Future[list[FileReport]]]) -> _Attempt:

@@ -8,9 +8,9 @@ from dfyaudit.audit.outcomes import Inquiry
 from dfyaudit.audit.switches import is_bodyless, why_unchecked
 from dfyaudit.audit.trust import assumes_nothing
 from dfyaudit.audit.unit import Unit
-from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.declarations import Declaration
 from dfyaudit.report import Verified
-from dfyaudit.rules import assumptions, is_test
+from dfyaudit.rules.unproved import assumptions_in
 
 
 class Flaw(Struct, frozen=True):
@@ -40,7 +40,7 @@ def flaw_of(unit: Unit, inquiry: Inquiry, declaration: Declaration) -> Flaw | No
     for refined in [layer for layer in declaration.layers if layer is not declaration and not layer.source.library]:
         if flaw := _unproved(inquiry, refined) or (None if is_bodyless(refined) else _assuming(refined)):
             remedy = flaw.remedy.format(refined.name)
-            return Flaw("conditional", f"takes over {refined.name}, which {flaw.phrase}", remedy)
+            return Flaw("conditional", f"takes over {refined.name}, and that {flaw.phrase}", remedy)
     return _assuming(declaration)
 
 
@@ -55,11 +55,8 @@ def _unproved(inquiry: Inquiry, declaration: Declaration) -> Flaw | None:
 
 
 def _assuming(declaration: Declaration) -> Flaw | None:
-    assumed = assumptions(declaration)
-    if others := [phrase for phrase in assumed if "expect" not in phrase]:
-        return Flaw("conditional", f"depends on {others[0]}", "Prove what {} assumes.")
-    if not assumed:
+    first = min(assumptions_in(declaration), key=lambda assumption: assumption.expected, default=None)
+    if first is None:
         return None
-    tests = isinstance(declaration, Routine) and is_test(declaration)
-    remedy = "Replace the `expect` in {} with a `requires` or an `assert`."
-    return Flaw("conditional", "has an `expect`, which the verifier assumes", remedy, for_itself=not tests)
+    phrase = f"has {first.what}, which {first.consequence}"
+    return Flaw("conditional", phrase, "Prove what {} takes on trust.", for_itself=not first.expected)

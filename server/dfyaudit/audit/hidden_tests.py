@@ -71,8 +71,10 @@ def _is_method(entry: Entry) -> bool:
 
 
 def _is_test(entry: Entry) -> bool:
-    marked = any(attribute.name in ("test", "Test") for attribute in entry.decl.attributes)
-    return _is_method(entry) and (marked or entry.decl.name == "Main")
+    match entry.decl:
+        case RoutineDecl(kind="method", parameters=(), results=()) | RoutineDecl(name="Main"):
+            return True
+    return any(attribute.name in ("test", "Test") for attribute in entry.decl.attributes)
 
 
 def _spelling(entry: Entry) -> list[str]:

@@ -30,6 +30,8 @@ class Subject(Struct, frozen=True, gc=False):
     judgement_key: bytes
     judgement: Judgement
     helper: bool = False
+    trusted: bool = False
+    """The settings name it, so what it assumes is no news."""
 
 
 class Analysis(Struct, frozen=True, kw_only=True):

@@ -81,7 +81,7 @@ def _conditional(declaration: Declaration, step: Declaration, paths: Paths, flaw
         chain.append(step.name)
         step = paths[step][1]
     route = " -> ".join([*chain, *([] if step is root else ["..."]), root.name])
-    evidence = f"Its proof rests on {root.name}, which {flaws[root].phrase} ({route})."
+    evidence = f"Its proof rests on {root.name} ({route}). {root.name} {flaws[root].phrase}."
     return Proof("conditional", evidence, flaws[root].remedy.format(root.name))
 
 

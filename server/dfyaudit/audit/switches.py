@@ -10,6 +10,7 @@ from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.rules import switched_off
 from dfyaudit.syntax import tokens
 from dfyaudit.syntax.outline import Entry, flatten
+from dfyaudit.syntax.tree import ModuleDecl, TypeDecl
 
 _ONLY = {"only", "VerifyOnly"}
 
@@ -43,4 +44,5 @@ def _has_selection(source: Source) -> bool:
 
 
 def _is_selected(entry: Entry) -> bool:
-    return any(attribute.name in _ONLY for attribute in entry.decl.attributes)
+    is_member = not isinstance(entry.decl, ModuleDecl | TypeDecl)
+    return is_member and any(attribute.name in _ONLY for attribute in entry.decl.attributes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfyaudit.audit.switches import is_bodyless
 from dfyaudit.audit.unit import Unit
-from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.declarations import Declaration, Routine, find_attribute
 from dfyaudit.program.types import (
     Abstract,
     Arrow,
@@ -22,19 +22,21 @@ from dfyaudit.syntax.tree import Wildcard
 
 def is_trusted(unit: Unit, declaration: Declaration) -> bool:
     """Libraries, names in the `trusted` setting, and externs. In a submission, only what the spec file grants."""
-    if declaration.source.library:
-        return True
-    if unit.grading and declaration.key not in unit.grading.given:
-        return False
-    if unit.setup.settings.trusts(declaration.name):
+    if declaration.source.library or is_trusted_by_name(unit, declaration):
         return True
     return (
         isinstance(declaration, Routine)
+        and _may_be_trusted(unit, declaration)
         and declaration.kind != "lemma"
-        and declaration.attribute("extern") is not None
         and is_bodyless(declaration)
+        and bool(declaration.attribute("extern") or find_attribute(declaration.enclosing_attributes, "extern"))
         and not is_infeasible(declaration)
     )
+
+
+def is_trusted_by_name(unit: Unit, declaration: Declaration) -> bool:
+    settings = unit.setup.settings
+    return bool(settings.trusted) and settings.trusts(declaration.name) and _may_be_trusted(unit, declaration)
 
 
 def assumes_nothing(declaration: Declaration) -> bool:
@@ -51,6 +53,10 @@ def libraries_used(unit: Unit, declaration: Declaration) -> list[str]:
     """We never read Dafny's standard library, so its names are those that Dafny resolves and we do not."""
     enabled = any(flag.removesuffix("=true") == "--standard-libraries" for flag in unit.setup.flags)
     return ["Dafny's standard library"] if enabled and declaration.unresolved else []
+
+
+def _may_be_trusted(unit: Unit, declaration: Declaration) -> bool:
+    return unit.grading is None or declaration.key in unit.grading.given
 
 
 def _has_values(type: Type, around: frozenset[Type] = frozenset()) -> bool:
