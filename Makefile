@@ -7,6 +7,9 @@ DEVELOPMENT := $(VENV)/.development
 HAS_DAFNY := $(BIN)/python -c "from dfyaudit.verifier import find_dafny; find_dafny()" 2>/dev/null
 ON_FOLDER = "$(or $(FOLDER),$(error name a folder of Dafny programs: make $@ FOLDER=...))"
 
+# The install is editable, so without bytecode every start would compile the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-editors lint rules wheel vsix bench figures dafny
 
 # Three of the examples are meant to draw warnings, so status 1 is success here.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -84,6 +86,7 @@ def check(
         raise click.UsageError("--keep-programs needs --confirm.")
     if baseline and write_baseline:
         raise click.UsageError("--write-baseline replaces a baseline; leave out --baseline.")
+    atexit.register(gc.freeze)  # Python's last garbage collection would be an eighth of a small run.
     options = Options(
         verify=not no_verify,
         dafny=dafny,
