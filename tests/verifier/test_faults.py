@@ -6,11 +6,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from dfyaudit.verifier import Request, find_dafny, process, verify
+from dfyaudit.verifier import Request, find_dafny, process, stalling, verify
 
 TEXT = "lemma L() ensures false {}\n"
 REQUEST = Request(texts={"a.dfy": TEXT}, roots=("a.dfy",))
@@ -88,6 +89,18 @@ def test_endless_output_is_cut_off(fake_dafny, monkeypatch):
     assert result.problem == "Dafny printed without end and was stopped."
 
 
+def test_a_dafny_that_works_and_then_waits_for_ever(fake_dafny, monkeypatch):
+    monkeypatch.setattr(stalling, "INTERVAL_SECONDS", 0.2)
+    result = verify(find_dafny(fake_dafny("while time.process_time() < 0.6: pass\ntime.sleep(100)")), REQUEST)
+    assert result.status == "hung"
+    assert "stopped making progress" in result.problem
+
+
+def test_a_client_that_only_waits_is_left_alone(fake_dafny, monkeypatch):
+    monkeypatch.setattr(stalling, "INTERVAL_SECONDS", 0.02)
+    assert verify(find_dafny(fake_dafny("time.sleep(0.2)\n" + CLEAN + log("Correct"))), REQUEST).status == "finished"
+
+
 def eventually(condition):
     for _ in range(3000):
         if value := condition():
@@ -130,7 +143,7 @@ def test_the_deadline(fake_dafny, tmp_path, monkeypatch):
     stubborn = Stubborn(fake_dafny, tmp_path)
     dafny = find_dafny(stubborn.command)
     # The clock stands still until the solver is running, however busy the machine is.
-    monkeypatch.setattr(process.time, "monotonic", lambda: 1e6 * stubborn.record.is_symlink())
+    monkeypatch.setattr(process, "time", SimpleNamespace(monotonic=lambda: 1e6 * stubborn.record.is_symlink()))
     result = verify(dafny, REQUEST)
     assert (result.status, result.outcome("L")) == ("hung", None)
     stubborn.assert_nothing_is_left()

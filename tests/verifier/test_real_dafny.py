@@ -119,6 +119,15 @@ def test_a_selection_of_one_finds_its_failure(dafny4, name):
     assert run(dafny4, NAMES, only=(name,)).outcomes == {name: "failed"}
 
 
+def test_failures_that_dafny_records_elsewhere_or_not_at_all(dafny4):
+    text = """
+    iterator Steps(n: nat := -1) {}
+    function Down(n: nat): nat { if n == 0 then 0 else Down(n - 1) }
+    lemma {:fuel Down, 3, 4} Less(n: nat) { assert {:fuel Down, 1, 2} Down(n) >= 0; }
+    """
+    assert run(dafny4, text).outcomes == {"Steps": "failed", "Down": "correct", "Less": "failed"}
+
+
 def test_options_apply_and_warnings_fail_nothing(dafny4):
     options = ("--function-syntax=3", "--verification-time-limit=20")
     result = run(dafny4, "function method F(): int { assume false; 1 }", options=options, cores=1)

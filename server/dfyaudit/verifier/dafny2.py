@@ -72,7 +72,7 @@ def _parts(proofs: list[_Proof], stage: Stage) -> Iterator[tuple[str, Outcome]]:
         candidates = namesakes.get(mangled) or namesakes.get(mangled.removesuffix("_h"), [])
         # Mangling drops the outer modules. A message tells namesakes apart; without one, they share the outcome.
         suspects = candidates or stage.written
-        located = [each for each in suspects if any(_within(place, each.extent) for place in proof.places)]
+        located = [each for each in suspects if any(map(each.extent.contains, proof.places))]
         names = [each.name for each in located or candidates]
         for name in names or [proof.mangled]:
             yield name, proof.outcome
@@ -80,9 +80,5 @@ def _parts(proofs: list[_Proof], stage: Stage) -> Iterator[tuple[str, Outcome]]:
 
 def _mangled(written: Written) -> str:
     module = written.module.rpartition(".")[2].translate(_ESCAPES) or "_module"
-    owner = written.owner or ("" if written.is_type else "_default")
+    owner = written.owner or ("_default" if written.kind == "member" else "")
     return ".".join([module, *(name.translate(_ESCAPES) for name in (owner, written.short_name) if name)])
-
-
-def _within(place: Place, extent: Place) -> bool:
-    return place.path == extent.path and extent.start <= place.start < extent.end

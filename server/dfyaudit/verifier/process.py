@@ -16,14 +16,18 @@ from typing import IO, Literal
 
 from msgspec import Struct
 
+from dfyaudit.verifier.stalling import Pulse
+
 MAX_OUTPUT_BYTES = 64 * 2**20
 _POLL_SECONDS = 0.01
+
+Stop = Literal["hung", "stalled", "cancelled", "flooded"]
 
 
 class Exit(Struct, frozen=True):
     """`code` is the exit status, or why the program was stopped."""
 
-    code: int | Literal["hung", "cancelled", "flooded"]
+    code: int | Stop
     output: str
 
 
@@ -45,14 +49,15 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name).resolve()
 
 
-def _wait(
-    process: subprocess.Popen[bytes], output: IO[bytes], end: float, cancel: Event
-) -> int | Literal["hung", "cancelled", "flooded"]:
+def _wait(process: subprocess.Popen[bytes], output: IO[bytes], end: float, cancel: Event) -> int | Stop:
+    pulse = Pulse(process.pid)
     while (code := process.poll()) is None:
         if cancel.wait(_POLL_SECONDS):
             return "cancelled"
         if time.monotonic() > end:
             return "hung"
+        if pulse.stopped():
+            return "stalled"
         if os.fstat(output.fileno()).st_size > MAX_OUTPUT_BYTES:
             return "flooded"
     return code

@@ -40,6 +40,8 @@ def verify(dafny: Dafny, request: Request, cancel: Event | None = None) -> Verif
             return Verification("cancelled", problem="Verification was cancelled.")
         case "hung":
             return Verification("hung", problem=f"Dafny did not finish within {request.deadline:g} s and was stopped.")
+        case "stalled":
+            return Verification("hung", problem="Dafny stopped making progress; its solver may have been killed.")
         case "flooded":
             return Verification("crashed", problem="Dafny printed without end and was stopped.")
         case code:
@@ -58,8 +60,18 @@ def _conclude(dafny: Dafny, request: Request, stage: Stage, code: int, said: Tra
     if summary is None or said.parts is None:
         return _crash(code, errors, said.remarks)
 
-    reported = join(said.parts)
-    if abandoned := _abandoned(stage, reported, errors):
+    # Dafny names the proofs of an iterator's implicit members after those members.
+    iterators = {written.name for written in stage.written if written.kind == "iterator"}
+    reported = join(
+        (owner if (owner := name.rpartition(".")[0]) in iterators else name, each) for name, each in said.parts
+    )
+    # The errors of a refining declaration can stand in the one it refines.
+    unproved = {name.rpartition(".")[2] for name, outcome in reported.items() if outcome != "correct"}
+    unsuspected = [written for written in stage.written if written.short_name not in unproved]
+
+    # When its solver fails, Dafny reports that at a declaration's name and then sums up as if it were through.
+    untried = {written.name_place for written in unsuspected if written.name not in reported}
+    if abandoned := [error for error in errors if error.place in untried]:
         return _crash(code, abandoned, said.remarks)
     # Silence about a declaration will count as a proof, so the exit status, summary and record have to agree.
     clean = all(outcome == "correct" for outcome in reported.values())
@@ -68,17 +80,15 @@ def _conclude(dafny: Dafny, request: Request, stage: Stage, code: int, said: Tra
         return _crash(code, errors, said.remarks)
 
     silent: dict[str, Outcome] = {written.name: "correct" for written in stage.written}
-    outcomes = sorted((silent | reported).items())
+    # An error in preparing a proof, such as a wrong {:fuel}, is not in the record.
+    faulty: dict[str, Outcome] = {
+        written.name: "failed"
+        for written in unsuspected
+        if written.kind != "type" and any(written.extent.contains(error.place) for error in errors)
+    }
+    outcomes = sorted((silent | reported | faulty).items())
     asked = None if request.only is None else set(request.only)
     return Verification("finished", messages, {name: each for name, each in outcomes if asked is None or name in asked})
-
-
-def _abandoned(stage: Stage, reported: dict[str, Outcome], errors: list[Message]) -> list[Message]:
-    """When its solver fails, Dafny reports that at a declaration's name and then sums up as if it were through."""
-    # A refining declaration's errors can stand at the name of the one it refines.
-    unproved = {name.rpartition(".")[2] for name, outcome in reported.items() if outcome != "correct"}
-    names = {each.name_place for each in stage.written if each.name not in reported and each.short_name not in unproved}
-    return [error for error in errors if error.place in names]
 
 
 def _crash(code: int, errors: list[Message], remarks: str) -> Verification:

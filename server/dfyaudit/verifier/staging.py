@@ -9,19 +9,22 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from dfyaudit.syntax import parse
 from dfyaudit.syntax.lines import Encoding, Lines
 from dfyaudit.syntax.outline import Entry, Include
-from dfyaudit.syntax.tree import ConstDecl, ModuleDecl, RoutineDecl, TypeDecl
+from dfyaudit.syntax.tree import ConstDecl, Decl, ModuleDecl, RoutineDecl, TypeDecl
 from dfyaudit.verifier.request import Request
 from dfyaudit.verifier.verification import Message, Place
 
 _TRUSTED = "trusted.dfy"
 _STAGED_NAME = re.compile(r"(?:[^\s'\"(]*dfyaudit-\w+[/\\])?\b(\d+\.dfy)\b")
 _WORD = re.compile(r"[\w'?]+|\S?")
+
+Kind = Literal["type", "iterator", "member"]
 
 
 class Written(Struct, frozen=True):
@@ -30,8 +33,7 @@ class Written(Struct, frozen=True):
     module: str
     owner: str
     short_name: str
-    is_type: bool
-    """A type or an iterator: what stands beside a module's default class, not in it."""
+    kind: Kind
     name_place: Place
     extent: Place
 
@@ -121,6 +123,14 @@ def _written(path: str, entries: Iterable[Entry], module: str = "", owner: str =
             yield from _written(path, entry.members, f"{module}.{decl.name}".lstrip("."))
         elif isinstance(decl, RoutineDecl | ConstDecl | TypeDecl):
             name_place = Place(path, *decl.name_span.shifted(entry.offset))
-            is_type = isinstance(decl, TypeDecl) or (isinstance(decl, RoutineDecl) and decl.kind == "iterator")
-            yield Written(module, owner, decl.name, is_type, name_place, Place(path, entry.offset, entry.end))
+            yield Written(module, owner, decl.name, _kind(decl), name_place, Place(path, entry.offset, entry.end))
             yield from _written(path, entry.members, module, decl.name)
+
+
+def _kind(decl: Decl) -> Kind:
+    match decl:
+        case TypeDecl():
+            return "type"
+        case RoutineDecl(kind="iterator"):
+            return "iterator"
+    return "member"

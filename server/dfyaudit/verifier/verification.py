@@ -25,6 +25,9 @@ class Place(Struct, frozen=True, order=True):
     start: int
     end: int
 
+    def contains(self, other: Place) -> bool:
+        return self.path == other.path and self.start <= other.start < self.end
+
 
 class Related(Struct, frozen=True):
     place: Place
