@@ -99,7 +99,10 @@ def test_old_dafny_does_not_blame_a_new_program(dafny):
         assert result.outcomes == {"P": "correct"}
 
 
-@pytest.mark.parametrize(("text", "said"), [("method M( {}", "expected"), ("method M() { nope(); }", "nope")])
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("method M( {}", "expected"), ("method M() { nope(); }", "nope"), ("module A {} module A {}", "name: A")],
+)
 def test_a_program_with_errors_is_rejected(dafny4, text, said):
     result = run(dafny4, text)
     assert (result.status, result.outcome("M")) == ("rejected", None)

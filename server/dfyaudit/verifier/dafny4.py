@@ -20,6 +20,7 @@ from dfyaudit.verifier.verification import Message, Outcome, Place, Related
 _LOG = "log.json"
 _OUTCOMES: dict[str, Outcome] = {"Correct": "correct", "Errors": "failed"}
 _SEVERITIES: dict[int, Literal["error", "warning", "info"]] = {1: "error", 2: "warning"}
+_HOLE = re.compile(r"\{\{|\}\}|\{\d+\}")
 _CATEGORY = re.compile(r"^(?:Error|Related location|Related message): ")
 
 # Windows takes a command line of 32,767 characters.
@@ -99,7 +100,7 @@ class _Diagnostic(Struct, rename="camel"):
     location: _Location
     severity: int = 1
     message: str | None = None
-    default_format_message: str = ""
+    default_format_message: str | None = None
     arguments: list[str] = []
     related_information: list[_Diagnostic] = []
 
@@ -145,15 +146,10 @@ def _place(diagnostic: _Diagnostic, stage: Stage) -> Place | None:
 
 
 def _text(diagnostic: _Diagnostic, stage: Stage) -> str:
-    values = {f"{{{index}}}": value for index, value in enumerate(diagnostic.arguments)} | {"{{": "{", "}}": "}"}
-    if diagnostic.message is not None:
-        text = _CATEGORY.sub("", diagnostic.message)
-    elif diagnostic.arguments:
-        text = re.sub(
-            r"\{\{|\}\}|\{\d+\}", lambda hole: values.get(hole[0], hole[0]), diagnostic.default_format_message
-        )
-    else:
-        text = diagnostic.default_format_message
+    text = diagnostic.default_format_message or _CATEGORY.sub("", diagnostic.message or "Related location")
+    if diagnostic.arguments:
+        values = {f"{{{index}}}": value for index, value in enumerate(diagnostic.arguments)} | {"{{": "{", "}}": "}"}
+        text = _HOLE.sub(lambda hole: values.get(hole[0], hole[0]), text)
     return stage.restore(text)
 
 
