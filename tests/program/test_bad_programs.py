@@ -65,7 +65,8 @@ class Constant extends Source {
   constructor (start: Small := 1) { seen := {start}; }
   method Next() returns (got: Small) { got :| got in seen; }
 }
-method Fill(cells: array, limit: nat) returns (tree: Tree<Small>) ensures forall k :: k in [tree] ==> k.Size() <= limit {
+method Fill(cells: array, limit: nat) returns (tree: Tree<Small>)
+  ensures forall k :: k in [tree] ==> k.Size() <= limit {
   var maker := new Constant();
   var log := map[];
   tree := Leaf;

@@ -246,4 +246,4 @@ def _apply_built_in(resolver: Resolver, built_in: BuiltIn, arguments: tuple[Term
     if built_in.name == "reads":
         objects: Type = Collection("set", arguments=(OBJECT,))
         return resolver.unmodelled("the frame of a function value", span, built_in.receiver, *arguments, type=objects)
-    return resolver.op(built_in.name, (built_in.receiver, *arguments), plain(built_in.receiver.type), span)
+    return resolver.op(built_in.name, (built_in.receiver, *arguments), carrier(built_in.receiver.type), span)

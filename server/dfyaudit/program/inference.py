@@ -178,7 +178,8 @@ class Inference:
                 return arguments(left, above)
         if _wraps_literals(left) != _wraps_literals(right):
             return self._compare(carrier(left), carrier(right), arguments)
-        return is_reference(left) and is_reference(right) and (_is_open_ended(left) or _is_open_ended(right))
+        objects = all(any(map(is_reference, self.supertypes(side))) for side in (left, right))
+        return objects and (_is_open_ended(left) or _is_open_ended(right))
 
     def _agree_arguments(self, left: Type, right: Type) -> bool:
         return all(map(self.agree, left.arguments, right.arguments))
