@@ -4,7 +4,7 @@ from dfyaudit.evaluate import Evaluator, State
 from dfyaudit.evaluate.evaluator import before
 from dfyaudit.program import Source, link
 from dfyaudit.program.terms import Old, Unresolved, conjunction, logic, walk
-from dfyaudit.solve import Model, Prover
+from dfyaudit.solve import Model, Prover, Undecided
 from dfyaudit.syntax import parse
 
 COMPILABLE = """
@@ -67,7 +67,9 @@ def postcondition(method):
 
 def refute(method, **options):
     """Look for a legal input and a result that breaks the `ensures`."""
-    return Prover(method).find(*preconditions(method), logic("!", postcondition(method)), **options)
+    answer = Prover(method).find(*preconditions(method), logic("!", postcondition(method)), **options)
+    assert answer != Undecided("an expression that the solver cannot encode"), "the encoder crashed"
+    return answer
 
 
 def verdict(method, model, exit=None):

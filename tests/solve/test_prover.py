@@ -66,12 +66,12 @@ def test_a_loose_contract_accepts_two_results(contract):
         ("method M(s: set<object>) modifies s ensures true", "M"),
         ("method M(c: Cell) modifies c`value ensures Peek(c) == c.value", "M"),
         ("method M() returns (r: set<Box<int>>) ensures |r| == 1 && fresh(r)", "M"),
-        ("class C { const k: int  var v: int  function F(): int  constructor M() ensures v == F() && k == 0 }", None),
+        ("class C { const k: int  var v: int  function F(): int  constructor M() ensures v == F() && k == 0 }", "C.M"),
         ("class C { const k: int  constructor M() ensures true }", "C.M"),
     ],
 )
 def test_what_cannot_be_seen_is_not_pinned(text, name):
-    assert Prover(routine(text, name or "C.M")).find_two() != Impossible()
+    assert Prover(routine(text, name)).find_two() != Impossible()
 
 
 def test_a_constructor_builds_a_fresh_object():
@@ -174,6 +174,7 @@ def test_models_are_small_and_number_old_objects_first():
         "method M(s: seq<int>) requires |s| == 1000000000 ensures false",
         "method M(x: int, y: int, z: int) requires x > 0 && y > 0 && z > 0 ensures x * x * x + y * y * y != z * z * z",
         "method M(x: real) ensures x * x != 2.0",
+        "method M(x: int, y: int, z: int) ensures x * x * x + y * y * y + z * z * z != 33",
         "datatype Never = Never(again: Never) method M(n: Never) ensures false",
         "datatype Nest<T> = End | Nest(inner: Nest<(T, T)>) method M(n: Nest<int>) ensures n.End?",
         "twostate lemma M(c: Cell) requires old(c.value) < c.value ensures false",
@@ -181,6 +182,26 @@ def test_models_are_small_and_number_old_objects_first():
 )
 def test_what_is_out_of_reach_is_undecided(text):
     assert isinstance(refute(routine(text)), Undecided)
+
+
+@pytest.mark.parametrize(
+    ("type", "doubled", "claim"),
+    [
+        ("int", "y * y", "x == 3 ==> Grown(x, 35) < 5"),
+        ("real", "y * y + 1.0", "Grown(3.0, 35) < 5.0"),
+        ("bv1000", "y * y / (y | 1)", "Grown(x, 2) == x"),
+        ("seq<int>", "y + y", "3 in Grown(x, 35)"),
+        ("set<int>", "y + y", "3 in Grown(x, 35)"),
+        ("Fork", "Fork(y, y)", "Hidden(HiddenOf(Grown(Grown(Tip, 35), 2))) == 0"),
+    ],
+)
+def test_a_term_that_doubles_at_every_step_ends_without_a_proof(type, doubled, claim):
+    text = f"""
+        datatype Fork = Tip | Fork(Fork, Fork)
+        function Grown(x: {type}, n: nat): {type} {{ if n == 0 then x else var y := Grown(x, n - 1); {doubled} }}
+        method M(x: {type}) ensures {claim}
+    """
+    assert refute(routine(text)) != Impossible()
 
 
 def test_the_same_question_gets_the_same_model():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 
 from dfyaudit.evaluate.values import State
@@ -44,7 +44,7 @@ class Attempts:
             verdict: Answer | None = _guarded(general.check)
             if verdict is None and general.exact:
                 verdict = _guarded(general.model)
-            if isinstance(verdict, Impossible | Model):
+            if isinstance(verdict, Impossible | Model) or (verdict and not general.has_sizes):
                 return verdict
             least = max(_SMALL, _longest(question.entry) + 1)
             for bound in (least, least + _LARGER):
@@ -75,6 +75,11 @@ class _Attempt:
     def exact(self) -> bool:
         return self.encoder.values.exact
 
+    @property
+    def has_sizes(self) -> bool:
+        """Whether a bound could make any difference."""
+        return self.encoder.values.sized or any(self.encoder.recursive.values())
+
     def check(self) -> Impossible | None:
         """None when there is a model."""
         self.query = Query(self.encoder, self.question.entry)
@@ -101,7 +106,7 @@ class _Attempt:
         needed, *optional = switches
         for remaining in reversed(range(_ROUNDS)):
             optional = optional if remaining else []
-            if verdict := self._check(_RESOURCES // 3, [needed, *optional]):
+            if verdict := self._check(_RESOURCES // (3 if optional else 1), [needed, *optional]):
                 break
             conflict = set(optional) if verdict is None else solver.core() - {needed}
             if not conflict:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dfyaudit.solve.encoder import Encoder
 
 _DEEPEST = 40
+_FUEL_UNDER_QUANTIFIER = 2
 
 
 def call(encoder: Encoder, term: terms.Call, scope: Scope) -> Symbolic:
@@ -44,9 +45,10 @@ def call(encoder: Encoder, term: terms.Call, scope: Scope) -> Symbolic:
     known = (function, scope.heap, *types.values(), *arguments.values())
     if known in encoder.results:
         return encoder.results[known]
+    fuel = min(encoder.fuel, _FUEL_UNDER_QUANTIFIER) if encoder.script.depth else encoder.fuel
     if recursive := _is_recursive(encoder, function):
-        inner = _deeper(inner, encoder.fuel)
-    if encoder.thrifty or (recursive and (inner.guesses > encoder.fuel or inner.depth > _DEEPEST)):
+        inner = _deeper(inner, fuel)
+    if encoder.thrifty or (recursive and (inner.guesses > fuel or inner.depth > _DEEPEST)):
         encoder.wish(scope, False)
         return _unknown_result(encoder, function, inner, result)
 
@@ -121,6 +123,7 @@ def apply(
         case Closure():
             return (function.requires if precondition else function.apply)(scope, arguments)
         case Choice(condition, then, otherwise):
+            encoder.script.spend()
             sides = (apply(encoder, f, type, arguments, scope, precondition=precondition) for f in (then, otherwise))
             return encoder.values.choose(condition, next(sides), next(sides), result)
     if precondition and type.arrow == "->":
@@ -153,8 +156,11 @@ def _size(value: Symbolic) -> float:
             return abs(value)
         case Seq(int(length)):
             return length
-        case Built(_, fields):
-            return 1 + sum(size for size in map(_size, fields) if size < inf)
+        case Built():
+            height, level = 0, {value}
+            while level := {field for built in level for field in built.fields if isinstance(field, Built)}:
+                height += 1
+            return height
     return inf
 
 

@@ -7,11 +7,12 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from dfyaudit.program.terms import Op, Term
-from dfyaudit.program.types import INT, Arrow, BitVector, Collection, Product, Type
+from dfyaudit.program.types import INT, Arrow, Collection, Product, Type
 from dfyaudit.solve.answers import Unencodable
 from dfyaudit.solve.calls import apply
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, call, either, implies, negate
+from dfyaudit.solve.sorts import is_bits
 from dfyaudit.solve.symbolic import (
     Built,
     Seq,
@@ -73,8 +74,8 @@ def membership(encoder: Encoder, term: Op, scope: Scope) -> Scalar:
 
 def index(encoder: Encoder, term: Term, scope: Scope) -> Scalar:
     type = scope.type(term)
-    position: Scalar = encoder.value_as(term, scope, type if isinstance(type, BitVector) else INT)
-    return call("bv2nat", position) if isinstance(type, BitVector) and type.width else position
+    position: Scalar = encoder.value_as(term, scope, type if is_bits(type) else INT)
+    return call("bv2nat", position) if is_bits(type) else position
 
 
 def _sequence(encoder: Encoder, op: str, subject: Seq, type: Collection, rest: list[Term], scope: Scope) -> Symbolic:
@@ -124,6 +125,7 @@ def _concatenation(values: Values, front: Seq, back: Seq, element: Type) -> Seq:
 
 
 def _occurs(values: Values, member: Symbolic, sequence: Seq, element: Type) -> Scalar:
+    values.script.spend()
     if sequence.parts:
         return either(*(_occurs(values, member, part, element) for part in sequence.parts))
     absent = values.script.each_index(sequence.length, lambda i: negate(values.equal(member, sequence.at(i), element)))
@@ -142,6 +144,7 @@ def _multiset_of(values: Values, sequence: Seq, element: Type) -> Table:
             )
 
         return counted(script, count, list(dict.fromkeys(item for _, item in items)), size=sequence.length)
+    script.spend()
     if sequence.parts:
         front, back = (_multiset_of(values, part, element) for part in sequence.parts)
         return _combined(values, "+", front, back, type)
@@ -211,12 +214,14 @@ def _combined(values: Values, op: str, left: Table, right: Table, type: Collecti
         support = right.support
 
     def count(key: Symbolic) -> Scalar:
+        script.spend()
         one, other = left.get(key), right.get(key)
         if op == "*":
             return script.choose(script.less(one, other), one, other)
         return script.add(one, other) if op == "+" else script.at_least(0, script.subtract(one, other))
 
     def has(key: Symbolic) -> Scalar:
+        script.spend()
         one, other = left.has(key), right.has(key)
         return script.named(
             either(one, other) if op == "+" else both(one, other if op == "*" else negate(other)), "Bool"

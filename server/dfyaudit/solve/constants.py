@@ -13,7 +13,7 @@ from dfyaudit.program.types import BOOL, INT, REAL, Arrow, BitVector, Collection
 from dfyaudit.solve.answers import Unencodable
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import both, call
-from dfyaudit.solve.sorts import is_data
+from dfyaudit.solve.sorts import is_bits, is_data
 from dfyaudit.solve.symbolic import Built, Closure, Symbolic, is_map
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def lift(encoder: Encoder, value: Value, type: Type, numbers: Mapping[Ref, int])
         case int() | Fraction(), _ if type == REAL:
             fraction = call("/", f"{abs(value.numerator)}.0", f"{value.denominator}.0")
             return fraction if value >= 0 else call("-", fraction)
-        case int(), BitVector(width) if width:
+        case int(), BitVector(width) if is_bits(type):
             return f"(_ bv{value % (1 << width)} {width})"
         case int(), _ if values.sorts(type) == ("Bool" if isinstance(value, bool) else "Int"):
             return value

@@ -61,6 +61,7 @@ class Heap:
         if self.before is not None:
             rest = self.before.length(reference, array, dimension)
         else:
+            values.sized = True
             rest = script.confine(script.symbol(("Length", dimension), "Int", [reference], ["Int"]), 0, values.bound)
         length: Scalar = values.first([*cases, (True, rest)], INT)
         return length

@@ -21,7 +21,7 @@ from dfyaudit.program.types import (
 )
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, either, implies
-from dfyaudit.solve.sorts import is_data
+from dfyaudit.solve.sorts import is_bits, is_data
 from dfyaudit.solve.symbolic import Built, Choice, Symbolic, is_map
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _says_something(type: Type, heap: Heap | None) -> bool:
     if type in (NAT, CHAR):
         return True
     if isinstance(type, BitVector):
-        return heap is not None and type.width == 0
+        return heap is not None and not is_bits(type)
     if isinstance(type, Arrow):
         return heap is not None
     return heap is not None and not (type in (INT, BOOL, REAL) or isinstance(type, Collection) or is_data(type))

@@ -12,13 +12,13 @@ from dfyaudit.solve.frames import each_object
 from dfyaudit.solve.membership import has_type
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, call, implies, negate
-from dfyaudit.solve.sorts import is_reference
+from dfyaudit.solve.sorts import is_bits, is_reference
 from dfyaudit.solve.symbolic import Built, Symbolic
 
 if TYPE_CHECKING:
     from dfyaudit.solve.encoder import Encoder
 
-_MOST_BITS = 1000
+_WIDEST_PRODUCT = 64
 _BIT_OPERATIONS = {
     "+": "bvadd", "-": "bvsub", "*": "bvmul", "/": "bvudiv", "%": "bvurem", "neg": "bvneg",
     "&": "bvand", "|": "bvor", "^": "bvxor", "~": "bvnot",
@@ -55,7 +55,7 @@ def operate(encoder: Encoder, term: Op, scope: Scope) -> Symbolic:
             return _array(encoder, term, type, scope)
         case Product(), (subject, Constant(int(position))) if op == "component":
             return encoder.values.field(encoder.value(subject, scope), type, 0, position)
-        case BitVector(width), (subject, amount) if width and op in _SHIFTS:
+        case BitVector(), (subject, amount) if is_bits(type) and op in _SHIFTS:
             return _shift(
                 encoder,
                 op,
@@ -68,11 +68,15 @@ def operate(encoder: Encoder, term: Op, scope: Scope) -> Symbolic:
     values = [encoder.value_as(operand, scope, type) for operand in operands]
     if type in (INT, CHAR):
         return _integer(encoder, op, values, scope)
-    if type == REAL and op in ("+", "-", "*", "/", "neg", "<", "<=", ">", ">=", "Floor"):
+    if type == REAL and op == "*":
+        return encoder.script.multiply(values[0], values[1], "Real")
+    if type == REAL and op in ("+", "-", "/", "neg", "<", "<=", ">", ">=", "Floor"):
         if op == "/":
             encoder.wish(scope, call("distinct", values[1], "0.0"))
         return call({"neg": "-", "Floor": "to_int"}.get(op, op), *values)
-    if isinstance(type, BitVector) and type.width and op in _BIT_OPERATIONS:
+    if is_bits(type) and op in _BIT_OPERATIONS:
+        if op in ("*", "/", "%") and type.width > _WIDEST_PRODUCT:
+            raise Unencodable
         if op in ("/", "%"):
             encoder.wish(scope, call("distinct", values[1], f"(_ bv0 {type.width})"))
         return call(_BIT_OPERATIONS[op], *values)
@@ -103,10 +107,7 @@ def _integer(encoder: Encoder, op: str, operands: list[Scalar], scope: Scope) ->
         case "<=" | ">=":
             return script.no_more(*operands[:: 1 if op == "<=" else -1])
         case "*":
-            if isinstance(left, str) or isinstance(right, str):
-                return call("*", left, right)
-            if left.bit_length() + right.bit_length() <= _MOST_BITS:
-                return left * right
+            return script.multiply(left, right, "Int")
         case "/" | "%":
             encoder.wish(scope, negate(script.same(right, 0)))
             if isinstance(left, int) and isinstance(right, int) and right:
@@ -119,7 +120,7 @@ def _integer(encoder: Encoder, op: str, operands: list[Scalar], scope: Scope) ->
 def _shift(encoder: Encoder, op: str, bits: Scalar, type: BitVector, amount: Scalar, its: Type, scope: Scope) -> Scalar:
     if its == INT:
         encoder.wish(scope, encoder.script.within(amount, type.width + 1))
-    elif isinstance(its, BitVector) and type.width >> its.width == 0:
+    elif is_bits(its) and type.width >> its.width == 0:
         encoder.wish(scope, call("bvule", amount, f"(_ bv{type.width} {its.width})"))
     return call(_SHIFTS[op], bits, _converted(amount, its, type))
 
@@ -137,17 +138,15 @@ def _convert(encoder: Encoder, term: Op, scope: Scope) -> Symbolic:
 
 
 def _converted(value: Scalar, source: Type, target: Type) -> Scalar:
+    if not all(type in (INT, CHAR, REAL) or is_bits(type) for type in (source, target)):
+        raise Unencodable
     match source, target:
-        case (BitVector(0), _) | (_, BitVector(0)):
-            raise Unencodable
         case BitVector(before), BitVector(after):
             return call(f"(_ zero_extend {after - before})" if after > before else f"(_ extract {after - 1} 0)", value)
         case BitVector(), _:
             return _converted(call("bv2nat", value), INT, target)
         case _, BitVector(width):
             return call(f"(_ int2bv {width})", _converted(value, source, INT))
-    if source not in (INT, CHAR, REAL) or target not in (INT, CHAR, REAL):
-        raise Unencodable
     return value if (source == REAL) == (target == REAL) else call("to_real" if target == REAL else "to_int", value)
 
 

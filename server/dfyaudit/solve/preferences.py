@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from dfyaudit.program.types import CHAR, INT, REAL, Array, BitVector, Collection, Parameter, Reference, Type, base
+from dfyaudit.program.types import CHAR, INT, REAL, Array, Collection, Parameter, Reference, Type, base
 from dfyaudit.solve.heap import Heap, field_type, fields_of, is_exact
 from dfyaudit.solve.query import Query
 from dfyaudit.solve.script import Scalar, both, call
-from dfyaudit.solve.sorts import is_data
+from dfyaudit.solve.sorts import is_bits, is_data
 from dfyaudit.solve.symbolic import Symbolic, Values, is_map
 
 _SHORT = 3
@@ -48,7 +48,7 @@ def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int)
         yield "printable", call("<=", ord(" "), value, ord("~"))
     elif type == REAL:
         yield "real", call("<=", "(- 9.0)", value, "9.0")
-    elif isinstance(type, BitVector) and type.width > 4:
+    elif is_bits(type) and type.width > 4:
         yield "bits", call("bvult", value, f"(_ bv16 {type.width})")
     elif depth >= _DEEPEST:
         return

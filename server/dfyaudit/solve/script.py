@@ -11,14 +11,17 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import inf
 from typing import TypeVar
 
-from dfyaudit.solve.answers import GiveUp
+from dfyaudit.solve.answers import GiveUp, Unencodable
 
 Scalar = bool | int | str
 """A known boolean or integer, or the text of a term."""
 S = TypeVar("S", bound=Scalar)
 
 _BOUND = re.compile(r"\?\d+\w+")
+_DEFINED = re.compile(r"\bd\d+")
 _SHORT = 48
+_MOST_BITS = 1000
+_HIGHEST_DEGREE = 48
 _MOST_EXPANDED = 64
 
 
@@ -34,7 +37,9 @@ class Script:
         self.shifted: set[str] = set()
         """Applications such as `s[i + 1]`, whose argument is computed from a bound variable."""
         self._names: dict[Hashable, str] = {}
-        self._depth = 0
+        self._degrees: dict[str, int] = {}
+        self.depth = 0
+        """How many variables are bound around what is being written."""
 
     def flush(self) -> str:
         """The commands written since the last time."""
@@ -62,15 +67,20 @@ class Script:
         variables = open_variables(description)
         return self.symbol(("dependent", description), sort, variables, [_sort_of(name) for name in variables])
 
-    def named(self, term: S, sort: str, closed: Sequence[str] = ()) -> S | str:
+    def named(self, term: S, sort: str) -> S | str:
         """A short spelling of a term, so that text does not grow when the term is used many times."""
-        if not isinstance(term, str) or (len(term) <= _SHORT and not closed):
+        if not isinstance(term, str) or len(term) <= _SHORT:
             return term
+        return self._define(term, sort)
+
+    def _define(self, term: str, sort: str, closed: Sequence[str] = ()) -> str:
         if (spelling := self._names.get(term)) is None:
             self.spend(1 + len(term) // 200)
             name, variables = f"d{len(self._names)}", [found for found in open_variables(term) if found not in closed]
             self.commands.append(f"(define-fun {name} ({_declared(variables)}) {sort} {term})")
             spelling = self._names[term] = call(name, *variables)
+            if self._degrees:
+                self._degrees[name] = self._degree(term)
             if term in self.ranges:
                 self.ranges[spelling] = self.ranges[term]
         return spelling
@@ -86,18 +96,18 @@ class Script:
         self.commands.append(f"(assert {text(formula)})")
 
     def bind(self, sorts: Sequence[str], body: Callable[..., Scalar]) -> tuple[list[str], Scalar]:
-        variables = [f"?{self._depth + offset}{sort}" for offset, sort in enumerate(sorts)]
-        self._depth += len(variables)
+        variables = [f"?{self.depth + offset}{sort}" for offset, sort in enumerate(sorts)]
+        self.depth += len(variables)
         try:
             return variables, body(*variables)
         finally:
-            self._depth -= len(variables)
+            self.depth -= len(variables)
 
     def forall(self, sorts: Sequence[str], body: Callable[..., Scalar]) -> Scalar:
         variables, formula = self.bind(sorts, body)
         if not isinstance(formula, str) or not (used := [v for v in open_variables(formula) if v in variables]):
             return formula
-        return self.named(f"(forall ({_declared(used)}) {formula})", "Bool", used)
+        return self._define(f"(forall ({_declared(used)}) {formula})", "Bool", used)
 
     def each_index(self, length: Scalar, body: Callable[[Scalar], Scalar]) -> Scalar:
         """That something holds from zero up to a length."""
@@ -134,6 +144,21 @@ class Script:
             return left if right == 0 else 0
         (a, b), (c, d) = self.range(left), self.range(right)
         return self._ranged(a - d, b - c, "-", left, right)
+
+    def multiply(self, left: Scalar, right: Scalar, sort: str) -> Scalar:
+        """Repeated squaring makes huge numbers and polynomials, on which Z3 heeds no limit, so it is refused."""
+        if isinstance(left, int) and isinstance(right, int):
+            if left.bit_length() + right.bit_length() > _MOST_BITS:
+                raise Unencodable
+            return left * right
+        if (degree := self._degree(text(left)) + self._degree(text(right))) > _HIGHEST_DEGREE:
+            raise Unencodable
+        product = self._define(call("*", left, right), sort)
+        self._degrees[_DEFINED.findall(product)[0]] = degree
+        return product
+
+    def _degree(self, term: str) -> int:
+        return max((self._degrees.get(name, 1) for name in _DEFINED.findall(term)), default=1)
 
     def total(self, terms: Iterable[Scalar]) -> Scalar:
         result: Scalar = 0

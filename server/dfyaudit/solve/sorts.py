@@ -7,7 +7,9 @@ sorts, whose members are called handles; a handle is meant to be the value itsel
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from typing import TypeGuard
 
+from dfyaudit.evaluate.anatomy import field_types
 from dfyaudit.program.types import (
     BOOL,
     REAL,
@@ -26,6 +28,7 @@ from dfyaudit.solve.answers import GiveUp, Unencodable
 from dfyaudit.solve.script import Script
 
 _DEEPEST = 12
+_WIDEST = 128
 _MOST_PARTS = 400
 
 
@@ -54,11 +57,8 @@ class Sorts:
             match base(type):
                 case Product(arguments=arguments):
                     found = [arguments]
-                case Datatype(definition, arguments=arguments) if definition.kind == "datatype":
-                    found = [
-                        tuple(definition.instantiate(field.type, arguments) for field in constructor.fields)
-                        for constructor in definition.constructors
-                    ]
+                case Datatype(definition) as datatype if definition.kind == "datatype":
+                    found = [tuple(field_types(constructor, datatype)) for constructor in definition.constructors]
                 case _:
                     raise Unencodable
             self._variants[type] = found
@@ -93,7 +93,7 @@ class Sorts:
     def _declare(self, type: Type, datatypes: dict[str, str]) -> str:
         if type in (BOOL, REAL):
             return "Bool" if type == BOOL else "Real"
-        if not (is_data(type) or isinstance(type, Collection | Arrow) or (isinstance(type, BitVector) and type.width)):
+        if not (is_data(type) or isinstance(type, Collection | Arrow) or is_bits(type)):
             return "Int"
         if (name := self._by_shape.get(shape := erased(type))) is not None:
             return name
@@ -121,6 +121,11 @@ def is_data(type: Type) -> bool:
     return isinstance(type, Product) or (isinstance(type, Datatype) and type.definition.kind == "datatype")
 
 
+def is_bits(type: Type) -> TypeGuard[BitVector]:
+    """Z3 has no empty bit-vectors, and heeds no limit while it expands very wide ones."""
+    return isinstance(type, BitVector) and 0 < type.width <= _WIDEST
+
+
 def is_reference(type: Type) -> bool:
     return isinstance(base(type), Array | Reference)
 
@@ -136,7 +141,7 @@ def erased(type: Type) -> Hashable:
             return definition, arguments
         case Product() | Arrow():
             return type.__class__, arguments
-        case BitVector(width) if width:
+        case BitVector() if is_bits(type):
             return type
     return type if type in (BOOL, REAL) else "Int"
 

@@ -41,7 +41,7 @@ class Table(Struct, frozen=True, eq=False):
     size: Scalar | None = None
 
 
-class Built(Struct, frozen=True):
+class Built(Struct, frozen=True, cache_hash=True):
     """A tuple or datatype value whose constructor is known."""
 
     variant: int
@@ -71,6 +71,8 @@ class Values:
         self.script, self.sorts, self.bound = script, sorts, bound
         self.exact = True
         """False once something was left uninterpreted that a bound might have interpreted."""
+        self.sized = False
+        """Whether the query has an unknown collection or array."""
         self._passed: dict[Hashable, list[Scalar]] = {}
         self._handles: set[str] = set()
 
@@ -86,6 +88,7 @@ class Values:
         """The value that an SMT term stands for."""
         if not isinstance(collection := base(type), Collection):
             return term
+        self.sized = True
         script, key_type, handle = self.script, collection.element, (term, type)
         if collection.kind == "seq":
             length = script.confine(self.unknown_part("length", INT, term, type), 0, self.bound)
@@ -107,9 +110,10 @@ class Values:
 
     def term(self, value: Symbolic, type: Type) -> Scalar:
         """The SMT term for a value."""
+        if isinstance(value, str | int):
+            return value
+        self.script.spend()
         match value:
-            case str() | int():
-                return value
             case Built(variant, fields):
                 terms = map(self.term, fields, self.sorts.variants(type)[variant])
                 return self.script.named(call(f"{self.sorts(type)}c{variant}", *terms), self.sorts(type))
@@ -174,6 +178,7 @@ class Values:
             case Built():
                 return value.variant == variant
             case Choice(condition, then, otherwise):
+                self.script.spend()
                 tests = self.is_variant(then, type, variant), self.is_variant(otherwise, type, variant)
                 return self.script.choose(condition, *tests, "Bool")
         return len(self.sorts.variants(type)) == 1 or call(f"(_ is {self.sorts(type)}c{variant})", value)
