@@ -5,8 +5,9 @@ import textwrap
 import pytest
 
 from dfyaudit import Options, audit_paths
+from dfyaudit.program import Source, link
+from dfyaudit.syntax import parse
 from dfyaudit.verifier import Dafny, Message, Place, Verification
-from dfyaudit.verifier.staging import Stage
 
 
 class StandIn:
@@ -29,12 +30,16 @@ class StandIn:
         if rejections:
             return Verification("rejected", tuple(rejections))
         outcomes, messages = {}, []
-        for written in Stage(request).written:
-            if request.only is not None and written.name not in request.only:
+        program = link([Source(path, parse(text)) for path, text in request.texts.items()])
+        for written in program.declarations.values():
+            path, start, text = written.source.path, written.entry.offset, written.entry.text
+            if (
+                written.copied
+                or path not in request.roots
+                or not (request.only is None or written.name in request.only)
+            ):
                 continue
             self.verified.append(written.name)
-            path, start, end = written.extent.path, written.extent.start, written.extent.end
-            text = "" if written.is_type else request.texts[path][start:end]
             outcomes[written.name] = "inconclusive" if "assert SLOW" in text else "correct"
             if (at := text.find("assert false")) >= 0:
                 outcomes[written.name] = "failed"

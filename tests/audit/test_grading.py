@@ -196,3 +196,14 @@ def test_without_a_usable_spec_file_nothing_is_graded(write, spec):
     (report,) = audit_paths([write("answers/task.dfy", ANSWER)], Options(spec=folder)).files
     assert "task.dfy" in report.problem
     assert not report.declarations
+
+
+def test_including_the_task_does_not_answer_it(grade):
+    file = grade('include "../tasks/task.dfy"')
+    assert (file["Largest"].verified, len(file.found("spec-modified"))) == ("fail", 1)
+
+
+def test_a_spec_file_of_definitions_can_be_included(grade):
+    answer = 'include "../tasks/task.dfy"\nmethod M() returns (r: int) ensures Good(r) { r := 7; }'
+    file = grade(answer, "predicate Good(r: int) { r == 7 }")
+    assert (file["M"].layer, file.codes) == (2, [])

@@ -213,3 +213,13 @@ def test_a_crash_is_one_message_and_no_pass(stand_in):
     stand_in.answer = lambda cancel: Verification("crashed", problem="Dafny stopped.")
     report = audit_text("lemma A() {}")
     assert (report.problem, report.declarations[0].verified) == ("Dafny stopped.", "inconclusive")
+
+
+def test_the_standard_library_is_trusted_by_name(check, write):
+    write("dfyconfig.toml", "[options]\nstandard-libraries = true")
+    file = check("import opened Std.Math\nlemma Use() { assert Abs(1) == 1; }\nlemma Apart() {}")
+    assert (file["Use"].verified, file["Use"].trusts, file["Apart"].trusts) == (
+        "pass",
+        ("Dafny's standard library",),
+        (),
+    )

@@ -11,6 +11,7 @@ from dfyaudit.audit.shapes import aspects
 from dfyaudit.audit.stages import WHOLE_FILE
 from dfyaudit.program import Program, Source
 from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.statements import Block, Check
 from dfyaudit.program.terms import Call, Constant, Guarded, Term, walk
 from dfyaudit.rules import is_test
 from dfyaudit.rules.judgement import Note, Place
@@ -33,17 +34,21 @@ def grade(submission: Program, root: Source, spec: Program, spec_root: Source) -
     # Of what the spec file includes, a submission need keep only what the spec file uses.
     required = Dependencies(spec).reached_from(spec.declared_in(spec_root))
     uninterpreted = set(_used_in_specifications(spec))
+    tasks = {
+        found for found in spec.declared_in(spec_root) if isinstance(found, Routine) and _is_task(found, uninterpreted)
+    }
     unread = {problem.lost for source in submission.sources for problem in source.outline.problems}
     given, modified, missing, notes = set(), set(), [], []
     for key, original in spec.declarations.items():
         submitted = submission.declarations.get(key)
-        if submitted is None:
+        # Only the submission's own file is reported on, so an answer that is merely included would escape the audit.
+        if submitted is None or (original in tasks and submitted.source is not root):
             if original not in required or (isinstance(original, Routine) and is_test(original)):
                 continue
             if isinstance(original, Routine) and original.source is spec_root and not original.copied:
                 missing.append(original)
             if original.short_name not in unread:
-                message = f"{original.name} is in the spec file, and is gone from the submission"
+                message = f"{original.name} is in the spec file, and is gone from the submission's own file"
                 notes.append(Note("spec-modified", "error", message, Place(WHOLE_FILE, Span(0, 0))))
         elif changed := _differences(original, submitted, may_define=original not in uninterpreted):
             modified.add(key)
@@ -53,8 +58,8 @@ def grade(submission: Program, root: Source, spec: Program, spec_root: Source) -
         else:
             given.add(key)
 
-    # A spec file of predicates alone sets no task, and then every method of the submission is an answer.
-    sets_tasks = any(isinstance(found, Routine) and _is_task(found) for found in spec.declared_in(spec_root))
+    # When the spec file has only definitions and lemmas about them, every method of the submission is an answer.
+    sets_tasks = any(task.kind != "lemma" or _is_stub(task) for task in tasks)
     added = {found.key for found in submission.declared_in(root)} - spec.declarations.keys()
     functions = [found for found in spec.declarations.values() if isinstance(found, Routine) and found.is_function]
     return Grading(
@@ -79,13 +84,18 @@ def _differences(original: Declaration, submitted: Declaration, *, may_define: b
     return changed
 
 
-def _is_task(routine: Routine) -> bool:
-    return _is_stub(routine) if routine.is_function else not is_test(routine)
+def _is_task(routine: Routine, uninterpreted: set[Routine]) -> bool:
+    """Whether the submission is to implement it or prove it."""
+    if is_test(routine) or (routine.body is None and (routine.attribute("extern") or routine.attribute("axiom"))):
+        return False
+    if routine.is_function:
+        return _is_stub(routine) and (bool(routine.ensures) or routine not in uninterpreted)
+    return True
 
 
 def _is_stub(routine: Routine) -> bool:
     match routine.body:
-        case None | Guarded(keyword="assume", condition=Constant(value=False)):
+        case None | Guarded("assume", Constant(False)) | Block((Check("assume", Constant(False)), *_)):
             return True
     return False
 

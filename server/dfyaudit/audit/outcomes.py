@@ -12,6 +12,7 @@ from msgspec import Struct
 from dfyaudit import verifier
 from dfyaudit.audit.dependencies import Dependencies
 from dfyaudit.audit.runs import Runs
+from dfyaudit.audit.stages import WHOLE_FILE
 from dfyaudit.audit.storage import digest, recall, remember
 from dfyaudit.audit.switches import selects_only
 from dfyaudit.audit.unit import Unit, proof_key
@@ -137,6 +138,8 @@ def _notes_by_key(program: Program, messages: Iterable[verifier.Message]) -> dic
 
     def anchored(place: verifier.Place) -> Place:
         span, declarations = Span(place.start, place.end), by_path[place.path]
+        if place.end == 0:
+            return Place(WHOLE_FILE, span)  # It has no place, so it is for each file of the run.
         if index := bisect_right(declarations, place.start, key=lambda found: found.entry.offset):
             holder = declarations[index - 1]
             if place.start < holder.entry.offset + len(holder.entry.text):

@@ -38,7 +38,7 @@ def _proofs(unit: Unit, inquiry: Inquiry, run: Run) -> Proofs:
     proofs = Proofs(program_digest=unit.program_digest, proof_context=unit.proof_context)
     if run.status == "finished":
         by_key = {proof_key(declaration): proof for declaration, proof in _verdicts(unit, inquiry, own)}
-        notes = tuple(note for note in run.notes if note.place.key == unit.source.path)
+        notes = tuple(note for note in run.notes if note.place.key in (unit.source.path, WHOLE_FILE))
         proofs = structs.replace(proofs, by_key=by_key, notes=notes, answer="accepted")
     elif run.status == "rejected":
         proofs = _rejected(unit, inquiry, run, proofs)
@@ -118,7 +118,7 @@ def _rejected(unit: Unit, inquiry: Inquiry, run: Run, proofs: Proofs) -> Proofs:
         by_key[proof_key(declaration)] = structs.replace(
             proof, notes=tuple(held.pop(declaration.key, ())), ill_formed=declaration in ill_formed
         )
-    notes = held.pop(unit.source.path, [])
+    notes = held.pop(unit.source.path, []) + held.pop(WHOLE_FILE, [])
     elsewhere = [note for others in held.values() for note in others if note.severity == "error"]
     if elsewhere:
         includes = unit.source.outline.includes
