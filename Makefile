@@ -34,8 +34,8 @@ rules: $(INSTALLED)
 wheel: $(INSTALLED)
 	$(BIN)/python -m pip wheel --no-deps --wheel-dir dist .
 
-vsix: $(INSTALLED)
-	export PATH="$(abspath $(BIN)):$$PATH" && cd vscode-client && npm ci && npm run package
+vsix:
+	cd vscode-client && npm ci && npm run package
 
 bench: $(DEVELOPMENT)
 	$(BIN)/python tests/benchmarks/speed.py $(ON_FOLDER)

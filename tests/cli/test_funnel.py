@@ -14,6 +14,7 @@ MIXED = report(
         declaration("conditional", "pass", "pass"),
         declaration("inconclusive", "fail", "fail"),
         declaration("pass", "n/a", "n/a"),
+        declaration("pass", "fail", "fail", helper=True),
     )
 )
 
@@ -64,4 +65,4 @@ def test_exit_status(audited, minimum, expected):
 
 def test_a_shortfall_names_the_first_layer_that_fails():
     [missed] = with_shortfalls(report(file(declaration("pass", "inline", "fail"))), 3).files[0].findings
-    assert missed.message == "Double does not reach layer 3 (bound: inline)."
+    assert missed.message == "Double does not reach layer 3 (bound: inline)"

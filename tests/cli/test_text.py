@@ -18,7 +18,7 @@ def test_a_warning_is_shown_in_its_source():
         "     2 │   ensures true",
         "       │   ^^^^^^^^^^^^",
         "       = other.dfy:7:1: defined here",
-        "       = confirmed by Dafny",
+        "       = tautological-postcondition is confirmed by Dafny",
     ]
 
 
@@ -67,3 +67,8 @@ def test_the_funnel_gives_both_shares_and_the_unknowns():
     assert rows["bound"] == "2 66.7% 50.0% 3 0 1 fail"
     assert rows["captured"] == "1 50.0% 25.0% 1 1"
     assert rows["references_spec"].startswith("(75.0%)")
+
+
+def test_findings_on_the_same_text_share_an_excerpt():
+    shown = plain(file(finding(), finding("weak-postcondition")))
+    assert (shown.count("double.dfy:2:3: warning"), shown.count("ensures true")) == (2, 1)

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from dfyaudit.audit import Options, UsageError, audit_paths
+from dfyaudit.audit.stack import collect_seldom
 from dfyaudit.cli.baseline import Baseline
 from dfyaudit.cli.doctor import dafny_option
 from dfyaudit.cli.formats import FORMATS, render, text
@@ -86,6 +87,7 @@ def check(
         raise click.UsageError("--keep-programs needs --confirm.")
     if baseline and write_baseline:
         raise click.UsageError("--write-baseline replaces a baseline; leave out --baseline.")
+    collect_seldom()
     atexit.register(gc.freeze)  # Python's last garbage collection would be an eighth of a small run.
     options = Options(
         verify=not no_verify,

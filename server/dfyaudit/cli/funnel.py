@@ -33,12 +33,12 @@ class Funnel(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, report: Report) -> Funnel:
-        audited = [each for file in report.files for each in file.declarations if each.bound != "n/a"]
+        audited = [each for file in report.files for each in file.declarations if in_funnel(each)]
         unverified = all(each.layer is None for each in audited)
         stages, entering = [], audited
         for name in LAYERS[1:] if unverified else LAYERS:
-            passing = [each for each in entering if passes(each, name)]
-            stopped = Counter(getattr(each, name) for each in entering if not passes(each, name))
+            passing = [each for each in entering if _passes(each, name)]
+            stopped = Counter(getattr(each, name) for each in entering if not _passes(each, name))
             stages.append(
                 Stage(
                     name=name,
@@ -46,7 +46,7 @@ class Funnel(Struct, frozen=True, kw_only=True):
                     passed=len(passing),
                     stopped={verdict: count for verdict, count in stopped.most_common() if verdict not in UNDECIDED},
                     undecided=sum(stopped[verdict] for verdict in UNDECIDED),
-                    alone=sum(passes(each, name) for each in audited),
+                    alone=sum(_passes(each, name) for each in audited),
                 )
             )
             entering = passing
@@ -60,7 +60,11 @@ class Funnel(Struct, frozen=True, kw_only=True):
         return len(self.stages) < len(LAYERS)
 
 
-def passes(declaration: DeclarationReport, layer: str) -> bool:
+def in_funnel(declaration: DeclarationReport) -> bool:
+    return declaration.bound != "n/a" and not declaration.helper
+
+
+def _passes(declaration: DeclarationReport, layer: str) -> bool:
     # Only the layer reached shows that the settings let `inline` count as a pass.
     return getattr(declaration, layer) == "pass" or (declaration.layer or 0) > LAYERS.index(layer)
 

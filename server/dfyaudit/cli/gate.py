@@ -53,10 +53,11 @@ def _shortfalls(file: FileReport, minimum: int) -> Iterator[Finding]:
         if not meets_layer(declaration, minimum):
             layer = next(name for number, name in enumerate(LAYERS, 1) if not meets_layer(declaration, number))
             verdict, evidence = getattr(declaration, layer), getattr(declaration.evidence, layer)
+            why = f": {evidence}" if evidence else ""
             yield Finding(
                 code="min-layer",
                 severity="error",
-                message=f"{declaration.name} does not reach layer {minimum} ({layer}: {verdict}). {evidence}".strip(),
+                message=f"{declaration.name} does not reach layer {minimum} ({layer}: {verdict}){why}",
                 declaration=declaration.name,
                 line=declaration.line,
                 column=declaration.column,

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from unicodedata import combining, east_asian_width
 
 from click import style, unstyle
 
 from dfyaudit.cli.excerpts import excerpt, printable, source_of
-from dfyaudit.cli.funnel import LAYERS, Funnel, Stage, counted, share
+from dfyaudit.cli.funnel import LAYERS, Funnel, Stage, counted, in_funnel, share
 from dfyaudit.cli.gate import blocks, problems
 from dfyaudit.report import FileReport, Finding, Located, Report, Severity
 from dfyaudit.syntax.lines import Lines
@@ -17,6 +19,7 @@ from dfyaudit.syntax.lines import Lines
 _FEW = 12
 """Up to this many hints, or declarations, are listed without being asked for."""
 _BAR = 16
+_range = attrgetter("line", "column", "end_line", "end_column")
 _SEVERITY_COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow", "info": "blue", "hint": "cyan"}
 _VERDICT_COLOURS = {
     "pass": "green",
@@ -32,9 +35,9 @@ def render(report: Report, *, verbose: bool = False) -> str:
     """Hints come first and on one line each, so that the warnings are what is left on the screen."""
     paragraphs = [_minor_findings(report, verbose)]
     for file in report.files:
-        if blocking := sorted(filter(blocks, file.findings), key=lambda finding: (finding.line, finding.column)):
+        if blocking := sorted(filter(blocks, file.findings), key=_range):
             source = source_of(file.path)
-            paragraphs += ["\n".join(_finding(file, finding, source)) for finding in blocking]
+            paragraphs += ["\n".join(_in_source(file, list(same), source)) for _, same in groupby(blocking, _range)]
     paragraphs += [_declarations(report, verbose), closing(report)]
     return "\n\n".join(filter(None, paragraphs))
 
@@ -54,17 +57,20 @@ def _minor_findings(report: Report, verbose: bool) -> str:
     return "\n".join(lines)
 
 
-def _finding(file: FileReport, finding: Finding, source: Lines) -> Iterator[str]:
-    yield _headline(file, finding)
+def _in_source(file: FileReport, findings: Sequence[Finding], source: Lines) -> Iterator[str]:
+    """Findings on the same text share one excerpt."""
+    for finding in findings:
+        yield _headline(file, finding)
     gutter = style(f"{'':6} │ ", dim=True)
-    for line in excerpt(source, finding):
+    for line in excerpt(source, findings[0]):
         yield style(f"{line.number:6} │ ", dim=True) + line.before + style(line.marked, bold=True) + line.after
-        carets = style("^" * max(1, _cells(line.marked)), fg=_SEVERITY_COLOURS[finding.severity])
+        carets = style("^" * max(1, _cells(line.marked)), fg=_SEVERITY_COLOURS[findings[0].severity])
         yield gutter + " " * _cells(line.before) + carets
-    for related in finding.related:
-        yield f"{'':6} = {_place(related.path, related)}: {printable(related.message)}"
-    if finding.confirmed is not None:
-        yield f"{'':6} = {'confirmed' if finding.confirmed else 'refuted'} by Dafny"
+    for finding in findings:
+        for related in finding.related:
+            yield f"{'':6} = {_place(related.path, related)}: {printable(related.message)}"
+        if finding.confirmed is not None:
+            yield f"{'':6} = {finding.code} is {'confirmed' if finding.confirmed else 'refuted'} by Dafny"
 
 
 def _headline(file: FileReport, finding: Finding) -> str:
@@ -87,7 +93,7 @@ def _declarations(report: Report, verbose: bool) -> str:
         ]
         for file in report.files
         for each in file.declarations
-        if verbose or each.bound != "n/a"
+        if verbose or in_funnel(each)
     ]
     if not rows or (len(rows) > _FEW and not verbose):
         return ""

@@ -60,7 +60,7 @@ def render(report: Report) -> str:
 def _rows(file: FileReport) -> Iterator[Row]:
     source = source_of(file.path)
     findings: defaultdict[str | None, list[Finding]] = defaultdict(list)
-    for finding in file.findings:
+    for finding in sorted(file.findings, key=lambda finding: -_WEIGHTS[finding.severity]):
         findings[finding.declaration].append(finding)
     for declaration in file.declarations:
         own = findings.pop(declaration.name, [])
