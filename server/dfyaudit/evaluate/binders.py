@@ -82,7 +82,7 @@ def searcher(expressions: Expressions, variables: Sequence[Variable], condition:
     def planned(scope: Scope, visit: Code) -> bool:
         nonlocal search
         if search is None:
-            ranges = Ranges(expressions.machine, expressions.compile, free_in(condition).difference(variables))
+            ranges = Ranges(expressions.machine, expressions.compile, set(free_in(condition)).difference(variables))
             for variable, finder, sampler in reversed(list(ranges.plan(variables, facts(condition)))):
                 search = _loop(expressions, variable, finder, sampler, search)
         return search(scope, visit) if search else bool(visit(scope))

@@ -22,7 +22,7 @@ class Bounds:
     """`unbound` gives the variables of a term that have no value yet. Code raises `Unknown` when it has no bound."""
 
     def __init__(
-        self, facts: list[Fact], compile: Callable[[Term], Code], unbound: Callable[[Term], set[Variable]]
+        self, facts: list[Fact], compile: Callable[[Term], Code], unbound: Callable[[Term], frozenset[Variable]]
     ) -> None:
         self.compile, self.unbound = compile, unbound
         self.comparisons = [

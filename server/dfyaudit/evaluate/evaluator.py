@@ -15,7 +15,7 @@ from dfyaudit.evaluate.machine import Exhausted, Machine, Scope, Undefined, Unkn
 from dfyaudit.evaluate.values import UNSET, Heap, State, Value, copied
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.statements import Statement
-from dfyaudit.program.terms import Frame, Term
+from dfyaudit.program.terms import Frame, Term, Variable
 from dfyaudit.program.types import Array, Type
 from dfyaudit.syntax.tree import Span
 
@@ -104,7 +104,7 @@ class Evaluator:
 
         try:
             scope = self._evaluate(execute, State(entry.values, heap), before(routine, entry), steps)
-            filled = _fill(routine, scope, heap)
+            filled = _fill(routine.outs, scope, heap)
         except Undefined as failure:
             return Stuck("an assumption") if machine.tainted else Broke(failure.what, failure.span)
         except Unknown as unknown:
@@ -118,6 +118,7 @@ class Evaluator:
         def step(scope: Scope) -> bool:
             jump = self._bodies.compile(statement)(scope)
             after.values.update(scope)
+            _fill((), scope, after.heap)
             return not jump
 
         return after if self._decide(step, State(state.values, after.heap), state.heap, steps) else None
@@ -148,9 +149,9 @@ def before(routine: Routine, entry: State) -> Heap:
     return {ref: contents for ref, contents in entry.heap.items() if ref != entry.values[routine.this]}
 
 
-def _fill(routine: Routine, scope: Scope, heap: Heap) -> bool:
+def _fill(outs: Sequence[Variable], scope: Scope, heap: Heap) -> bool:
     """Give a plain value to whatever the body left unassigned, and say whether there was any."""
-    gaps: list[tuple[Value, Value, Type]] = [(scope, out, out.type) for out in routine.outs if out not in scope]
+    gaps: list[tuple[Value, Value, Type]] = [(scope, out, out.type) for out in outs if out not in scope]
     for ref, contents in heap.items():
         if isinstance(ref.type, Array):
             gaps += [(contents, number, ref.type.element) for number, cell in enumerate(contents) if cell is UNSET]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -38,9 +39,8 @@ def facts(term: Term, holds: bool = True) -> list[Fact]:
             return [*inner_facts, *(facts(range) if range else ()), *facts(body, holds)]
         case t.Guarded(_, _, body):
             return facts(body, holds)
-        case t.Let(patterns, values, body):
-            bound = {p.variable: value for p, value in zip(patterns, values, strict=True) if isinstance(p, t.Bind)}
-            return facts(substituted(body, bound), holds)
+        case t.Let():
+            return facts(let_body(term), holds)
     return [Fact(term, holds)]
 
 
@@ -70,6 +70,7 @@ def alternatives(fact: Fact) -> list[list[Fact]]:
     return []
 
 
+@lru_cache(maxsize=512)
 def unfolded(call: t.Call) -> Term | None:
     """The function's body with these arguments in it, if that is what the call is sure to mean."""
     function = call.function
@@ -87,31 +88,46 @@ def is_extreme(function: Routine) -> bool:
 
 def substituted(term: Term, values: Mapping[Variable, Term]) -> Term:
     """A copy with variables replaced. It binds variables of its own, so two copies never confuse theirs."""
-    renamed = {variable: Variable(variable.name, variable.type) for variable in _bound_in(term)}
+    renamed: dict[Variable, Variable] = {}
 
     def visit(field: Any) -> Any:
-        if isinstance(field, t.Var) and field.variable in values:
-            return values[field.variable]
+        if isinstance(field, t.Var):
+            variable = renamed.get(field.variable)
+            return structs.replace(field, variable=variable) if variable else values.get(field.variable, field)
         if isinstance(field, t.Part):
-            return structs.replace(field, **{name: visit(getattr(field, name)) for name in field.__struct_fields__})
+            return type(field)(**{name: visit(getattr(field, name)) for name in field.__struct_fields__})
         if isinstance(field, Variable):
-            return renamed.get(field, field)
+            return renamed.setdefault(field, Variable(field.name, field.type))
         return tuple(map(visit, field)) if type(field) is tuple else field
 
     copy: Term = visit(term)
     return copy
 
 
-def free_in(term: t.Part) -> set[Variable]:
-    return {part.variable for part in t.walk(term) if isinstance(part, t.Var)}.difference(_bound_in(term))
+def let_body(let: t.Let) -> Term:
+    """The body, with the values in place of the variables that are bound to them or to parts of their tuples."""
+    pairs = list(zip(let.patterns, let.values, strict=True))
+    for pattern, value in pairs:
+        if isinstance(pattern, t.Shape) and pattern.constructor is None:
+            for place, (field, type) in enumerate(zip(pattern.fields, base(value.type).arguments, strict=False)):
+                pairs.append((field, t.Op("component", (value, t.Constant(place, type=INT)), type=type)))
+    return substituted(let.body, {bind.variable: value for bind, value in pairs if isinstance(bind, t.Bind)})
 
 
-def _bound_in(term: t.Part) -> Iterator[Variable]:
-    for part in t.walk(term):
-        match part:
-            case t.Bind(variable):
-                yield variable
-            case (
-                t.Quantifier(_, variables) | t.Comprehension(variables) | t.LetSuchThat(variables) | t.Lambda(variables)
-            ):
-                yield from variables
+@lru_cache(maxsize=20_000)
+def free_in(part: t.Part) -> frozenset[Variable]:
+    if isinstance(part, t.Var):
+        return frozenset([part.variable])
+    inner = frozenset[Variable]().union(*map(free_in, t.children(part)))
+    match part:
+        case t.Quantifier(_, bound) | t.Comprehension(bound) | t.LetSuchThat(bound) | t.Lambda(bound):
+            return inner.difference(bound)
+        case t.Let(patterns):
+            return inner.difference(*map(_bound_by, patterns))
+        case t.Case(pattern):
+            return inner.difference(_bound_by(pattern))
+    return inner
+
+
+def _bound_by(pattern: t.Pattern) -> list[Variable]:
+    return [part.variable for part in t.walk(pattern) if isinstance(part, t.Bind)]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
+from operator import attrgetter
 
 from dfyaudit.evaluate.anatomy import all_values, everything_in, plainest
 from dfyaudit.evaluate.bounds import LOWER, UPPER, Bounds
@@ -28,7 +29,6 @@ class Ranges:
 
     def __init__(self, machine: Machine, compile: Callable[[Term], Code], in_scope: set[Variable]) -> None:
         self.machine, self.compile, self.in_scope = machine, compile, in_scope
-        self.free_in = cache(free_in)
 
     def plan(self, variables: Sequence[Variable], facts: list[Fact]) -> Iterator[tuple[Variable, Finder, Code]]:
         """Each variable in turn, with its candidates, and samples to try when there is no end to those."""
@@ -41,13 +41,19 @@ class Ranges:
             yield variable, self._finder(variable, facts, finders, _MAX_CASE_SPLITS), self._sampler(variable, facts)
             self.in_scope.add(variable)
 
-    def _unbound(self, term: Term) -> set[Variable]:
-        return self.free_in(term) - self.in_scope
+    def _unbound(self, term: Term) -> frozenset[Variable]:
+        return free_in(term) - self.in_scope
 
     def _finder(self, variable: Variable, facts: list[Fact], direct: list[Finder], splits: int) -> Finder:
         # The rest of the plan is rarely needed, and so is made late, for the scope as it stands now.
         now = Ranges(self.machine, self.compile, set(self.in_scope))
-        indirect = cache(lambda: [now._nothing(facts), *now._by_cases(variable, facts, splits)])
+        indirect = cache(
+            lambda: [
+                now._nothing(facts),
+                *now._through_others(variable, facts, splits),
+                *now._by_cases(variable, facts, splits),
+            ]
+        )
 
         def find(scope: Scope) -> Sequence[Value] | None:
             found = _first(direct, scope)
@@ -56,13 +62,13 @@ class Ranges:
         return find
 
     def _direct(self, variable: Variable, facts: list[Fact]) -> list[Finder]:
-        about = [fact for fact in facts if fact.holds and variable in self.free_in(fact.term)]
+        about = [fact for fact in facts if fact.holds and variable in free_in(fact.term)]
         finders = [finder for fact in about for finder in self._sources(variable, fact.term)]
         shape = base(variable.type)
         if shape in (INT, CHAR) or isinstance(shape, BitVector):
             lows, highs = self._bounds(variable, facts)
             if lows and highs:
-                finders.append(_interval(lows, highs, shape == CHAR))
+                finders.append(_interval(self.machine, lows, highs, shape == CHAR))
         if few := all_values(shape):
             finders.append(lambda scope: few)
         return finders
@@ -109,8 +115,21 @@ class Ranges:
         checks = [_denial(self.compile(fact.term), fact.holds) for fact in facts if not self._unbound(fact.term)]
         return lambda scope: _first(checks, scope)
 
+    def _through_others(self, variable: Variable, facts: list[Fact], splits: int) -> Iterator[Finder]:
+        """`exists i :: 0 <= i < n && x == s[i]` names the candidates for x once i runs through its own."""
+        about = [self._unbound(fact.term) for fact in facts if variable in free_in(fact.term)]
+        others = [other for fact in facts if splits for other in self._unbound(fact.term) if other is not variable]
+        for other in sorted(
+            {other for other in others if any(other in each for each in about)}, key=attrgetter("name")
+        ):
+            if outer := self._direct(other, facts):
+                inside = Ranges(self.machine, self.compile, self.in_scope | {other})
+                inner = inside._finder(variable, facts, inside._direct(variable, facts), splits - 1)
+                yield _for_each(self.machine, other, outer, inner)
+                return
+
     def _by_cases(self, variable: Variable, facts: list[Fact], splits: int) -> Iterator[Finder]:
-        about = [fact for fact in facts if variable in self.free_in(fact.term)] if splits else []
+        about = [fact for fact in facts if variable in free_in(fact.term)] if splits else []
         splittable = [(fact, cases) for fact in about if (cases := alternatives(fact))]
         # Whatever is not split now gets its turn one level down.
         for fact, cases in sorted(splittable, key=lambda pair: len(pair[1]))[:1]:
@@ -191,7 +210,7 @@ def _distinct(groups: Iterable[Sequence[Value]]) -> list[Value]:
     return list({value: None for group in groups for value in group})
 
 
-def _interval(lows: list[Code], highs: list[Code], characters: bool) -> Finder:
+def _interval(machine: Machine, lows: list[Code], highs: list[Code], characters: bool) -> Finder:
     def find(scope: Scope) -> Sequence[Value] | None:
         try:
             low, high = max([code(scope) for code in lows]), min([code(scope) for code in highs])
@@ -200,7 +219,7 @@ def _interval(lows: list[Code], highs: list[Code], characters: bool) -> Finder:
             if not (below and above):
                 return None
             low, high = max(below), min(above)
-        if high - low > 5_000:
+        if high - low > max(machine.fuel, 5_000):
             return None
         return list(map(chr, range(max(low, 0), min(high + 1, 0x110000)))) if characters else range(low, high + 1)
 
@@ -216,13 +235,24 @@ def _denial(code: Code, expected: bool) -> Finder:
 
 
 def _union(finders: list[Finder]) -> Finder:
+    return lambda scope: _joined(finder(scope) for finder in finders)
+
+
+def _joined(parts: Iterable[Sequence[Value] | None]) -> list[Value] | None:
+    listed = []
+    for part in parts:
+        if part is None:
+            return None
+        listed.append(part)
+    return _distinct(listed)
+
+
+def _for_each(machine: Machine, variable: Variable, outer: list[Finder], inner: Finder) -> Finder:
     def find(scope: Scope) -> list[Value] | None:
-        parts = []
-        for finder in finders:
-            if (part := finder(scope)) is None:
-                return None
-            parts.append(part)
-        return _distinct(parts)
+        if (values := _first(outer, scope)) is None:
+            return None
+        machine.spend(len(values))
+        return _joined(inner(Scope({**scope, variable: value})) for value in values)
 
     return find
 

@@ -6,32 +6,39 @@ from fractions import Fraction
 
 from dfyaudit.evaluate.anatomy import components, fields_of, stored, type_of
 from dfyaudit.evaluate.values import Heap, Ref, Value, ordered
+from dfyaudit.program.declarations import Field
 from dfyaudit.program.types import BOOL, CHAR, REAL, Array, Arrow, Collection, Datatype, Product, Type, base
 
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
 _MAX_PARTS = 2_000
 
 
-def spell(value: Value, type: Type, heap: Heap | None = None, names: dict[Ref, str] | None = None) -> str:
+def spell(
+    value: Value, type: Type, heap: Heap | None = None, names: dict[Ref, str] | None = None, path: str = ""
+) -> str:
     """An array is written as the sequence of its cells, and an object as `Class(field := value)`.
 
-    An object in `names` is called by that name instead.
+    An object in `names` is called by that name instead, and one that comes up again by its `path` from the value.
     """
-    return _Speller(heap or {}, dict(names or {})).spell(value, type)
+    return _Speller(heap or {}, dict(names or {})).spell(value, type, path)
+
+
+def member_name(owner: str, field: Field) -> str:
+    return field.short_name if owner == "this" else f"{owner}.{field.short_name}"
 
 
 class _Speller:
     def __init__(self, heap: Heap, names: dict[Ref, str]) -> None:
         self.heap, self.names, self.room = heap, names, _MAX_PARTS
 
-    def spell(self, value: Value, type: Type) -> str:
+    def spell(self, value: Value, type: Type, path: str = "") -> str:
         self.room -= 1
         if self.room < 0:
             return "…"
         if value is None:
             return "null"
         if isinstance(value, Ref):
-            return self.names.get(value) or self._object(value)
+            return self.names.get(value) or self._object(value, path)
         shape = base(type)
         if isinstance(shape, Collection) and shape.kind == "seq" and base(shape.element) == CHAR:
             return _quoted("".join(value), '"')
@@ -58,15 +65,19 @@ class _Speller:
             return _quoted(value, "'")
         return _real(Fraction(value)) if shape == REAL else str(value)
 
-    def _object(self, ref: Ref) -> str:
+    def _object(self, ref: Ref, path: str) -> str:
         if isinstance(ref.type, Array):
             if len(ref.shape) == 1 and base(ref.type.element) == CHAR:
                 return _quoted("".join(cell for cell, _ in stored(ref, self.heap)), '"')
             return _rows([self.spell(*cell) for cell in stored(ref, self.heap)], ref.shape)
-        self.names[ref] = name = str(ref.type).partition("<")[0].removesuffix("?")
-        contents = self.heap.get(ref, {})
-        fields = [field for field in fields_of(ref) if field in contents]
-        return f"{name}({', '.join(f'{f.short_name} := {self.spell(contents[f], type_of(f, ref))}' for f in fields)})"
+        name, contents = str(ref.type).partition("<")[0].removesuffix("?"), self.heap.get(ref, {})
+        self.names[ref] = path or f"{name}(…)"
+        fields = [
+            f"{field.short_name} := {self.spell(contents[field], type_of(field, ref), path and member_name(path, field))}"
+            for field in sorted(fields_of(ref), key=lambda field: field.ghost)
+            if field in contents
+        ]
+        return f"{name}({', '.join(fields)})"
 
 
 def _rows(cells: list[str], shape: tuple[int, ...]) -> str:
@@ -85,7 +96,7 @@ def _quoted(text: str, quote: str) -> str:
 
 
 def _real(value: Fraction) -> str:
-    for digits in range(1, 30):
+    for digits in range(1, 60):
         if (scaled := abs(value) * 10**digits).denominator == 1:
             whole, fraction = divmod(int(scaled), 10**digits)
             return f"{'-' * (value < 0)}{whole}.{fraction:0{digits}}"

@@ -7,14 +7,14 @@ its level, and `check` gives its remarks on a `Case`. Adding such a module adds 
 from dfyaudit.rules.case import Brief
 from dfyaudit.rules.catalog import Rule, catalog
 from dfyaudit.rules.judge import is_infeasible, judge
-from dfyaudit.rules.unproved import assumptions, switched_off
+from dfyaudit.rules.unproved import assumptions_in, switched_off
 from dfyaudit.search.examples import Example, examples_for, is_test, tests_in
 
 __all__ = [
     "Brief",
     "Example",
     "Rule",
-    "assumptions",
+    "assumptions_in",
     "catalog",
     "examples_for",
     "is_infeasible",

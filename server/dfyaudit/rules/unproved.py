@@ -22,10 +22,6 @@ class Assumption(NamedTuple):
     """It is normal where it stands, though callers still inherit it."""
 
 
-def assumptions(declaration: Declaration) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(assumption.what for assumption in assumptions_in(declaration)))
-
-
 def switched_off(declaration: Declaration) -> bool:
     own = declaration.attribute("verify")
     attributes = [own] if own else [a for a in declaration.enclosing_attributes if a.name.lower() == "verify"]
@@ -34,7 +30,7 @@ def switched_off(declaration: Declaration) -> bool:
 
 def assumptions_in(declaration: Declaration) -> Iterator[Assumption]:
     yield from _in_attributes(declaration)
-    if isinstance(declaration, Routine) and declaration.syntax.body is None:
+    if isinstance(declaration, Routine) and declaration.body_home.syntax.body is None:
         yield from _without_body(declaration)
     if any(word in declaration.entry.text for word in _TELLTALES):
         testing = isinstance(declaration, Routine) and is_test(declaration)

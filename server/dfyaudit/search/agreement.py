@@ -16,8 +16,7 @@ from dfyaudit.program.terms import Term
 from dfyaudit.search.candidates import guesses, near
 from dfyaudit.search.demands import EXAMPLE_STEPS, Demand
 from dfyaudit.search.reading import equated, reads_result
-from dfyaudit.search.roles import stands_for
-from dfyaudit.search.slots import Slot, replaced
+from dfyaudit.search.slots import Slot, replaced, stands_for
 from dfyaudit.search.study import Study, Trial
 from dfyaudit.search.trivial import trivial_programs
 from dfyaudit.solve import Impossible, Model
@@ -90,7 +89,7 @@ def _wanted(trial: Trial, condition: Term, returned: State | None) -> tuple[list
         with suppress(Unknown, Undefined):
             if slot and not reads_result(right, study.routine):
                 value = study.evaluator.value(right, trial.entry)
-                if type(value) is type(slot.value) and (slot.key or len(value) == len(slot.value)):
+                if type(value) is type(slot.value) and slot.can_hold(value):
                     changes[slot] = value
     return [replaced(start, changes.items(), trial.old)], len(changes) == len(slots)
 

@@ -32,9 +32,8 @@ def _edits(trial: Trial, slot: Slot, slots: list[Slot], most: int) -> Iterator[C
         for s in slots
         if s is not slot and s.key and shape_of(s.type) == shape_of(slot.type) and s.value == slot.value
     ]
-    in_place = slot.key is None
-    for value in variants(slot.value, slot.type, trial.pool, 2 * most if in_place else most):
-        if not in_place or len(value) == len(slot.value):
+    for value in variants(slot.value, slot.type, trial.pool, most if slot.key else 2 * most):
+        if slot.can_hold(value):
             yield [(slot, value)]
             if twins:
                 yield [(each, value) for each in (slot, *twins)]

@@ -13,7 +13,6 @@ from dfyaudit.search.candidates import guesses, near
 from dfyaudit.search.gaps import affordable, smaller_trials
 from dfyaudit.search.reading import has_results
 from dfyaudit.search.study import Study, Trial, lightest
-from dfyaudit.solve import Impossible
 
 _SHRINK_STEPS = 4_000
 
@@ -57,7 +56,7 @@ def infeasible_input(study: Study) -> Trial | None:
         if not has_results(study.routine):
             if trial.accepts(State({}, trial.entry.heap)) is False:
                 return trial
-        elif isinstance(study.prover.find(*study.ensures, entry=trial.entry), Impossible):
+        elif study.prover.excludes(*study.ensures, entry=trial.entry):
             return trial
     return None
 

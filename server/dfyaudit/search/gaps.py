@@ -12,7 +12,7 @@ from dfyaudit.evaluate import Returned, Stuck
 from dfyaudit.evaluate.values import State
 from dfyaudit.program.types import INT, Collection, base
 from dfyaudit.search.candidates import guesses, near
-from dfyaudit.search.latitude import FAILURE, ORDER, Latitude
+from dfyaudit.search.latitude import FAILURE, ORDER, TIE, Latitude
 from dfyaudit.search.reading import changes_state, definitions, holds_reference, is_opaque, opened
 from dfyaudit.search.slots import replaced, slots_of
 from dfyaudit.search.study import Study, Trial, lightest
@@ -109,7 +109,7 @@ class Search:
 
     @cached_property
     def latitude(self) -> Latitude:
-        return Latitude(self.study, self.trials)
+        return Latitude(self.study, lambda: self.trials)
 
     @cached_property
     def programs(self) -> list[Trivial]:
@@ -223,7 +223,7 @@ class Search:
         return None
 
     def _conclude(self, second: Second) -> Open:
-        if second.latitude in (None, ORDER, FAILURE):
+        if second.latitude in (None, TIE, ORDER, FAILURE):
             for program in islice(self._valid_on_samples(second), 2):
                 if program.is_proved(self.study):
                     shown = self._shown_by(program) or second

@@ -38,6 +38,7 @@ from dfyaudit.program.types import (
 from dfyaudit.search.variants import Pool
 
 _MAX_NESTING = 6
+_MAX_OBJECTS = 24
 
 
 class Generator:
@@ -174,7 +175,7 @@ class Generator:
             return None
         shape = structs.replace(shape, nullable=False)
         twins = [ref for ref in self.heap if ref.type == shape]
-        if twins and not depth and self.random.random() < 0.06:
+        if twins and (self.random.random() < 0.06 if not depth else depth > 3 and not isinstance(shape, Array)):
             return self.random.choice(twins)
         if isinstance(shape, Array):
             lengths = [self._length(depth + (shape.dimensions > 1)) for _ in range(shape.dimensions)]
@@ -195,27 +196,31 @@ class Generator:
         routines = [m for m in type.definition.members.values() if isinstance(m, Routine) and m.this and m.body]
         constructors = [routine for routine in routines if routine.kind == "constructor"]
         mutators = [routine for routine in routines if routine.kind == "method" and routine.modifies]
+        if len(self.heap) > _MAX_OBJECTS:
+            raise Unknown(f"the type {type}, of which no small value was found")
         ref = self.blank(type)
         if not (constructors and self.random.random() < 0.7 and self._call(constructors, ref, depth)):
             for field in fields_of(ref):
                 value = frozenset([ref]) if field.short_name == "Repr" else self.value(type_of(field, ref), depth + 1)
                 self.heap[ref][field] = value
-        for _ in range(self.size if mutators and not depth else 0):
+        for _ in range(self.size if mutators and not depth and len(self.heap) < _MAX_OBJECTS // 2 else 0):
             self._call(mutators, ref, depth)
         return ref
 
     def _call(self, routines: list[Routine], receiver: Ref, depth: int) -> bool:
         for _ in range(3):
-            routine = self.random.choice(routines)
+            routine, heap = self.random.choice(routines), dict(self.heap)
             assert routine.owner is not None
             arguments = dict(zip(routine.owner.type_parameters, receiver.type.arguments, strict=False))
             values = [receiver, *(self.value(substitute(p.type, arguments), depth + 1) for p in routine.parameters)]
             entry = State(dict(zip(inputs_of(routine), values, strict=True)), self.heap)
+            self.evaluator.spent += 2 * len(self.heap)
             if all(self.evaluator.holds(clause.term, entry) for clause in routine.requires):
                 run = self.evaluator.run(routine, entry, steps=500)
                 if isinstance(run, Returned) and self.evaluator.is_well_typed(run.exit.heap):
                     self.heap = run.exit.heap
                     return True
+            self.heap = heap
         return False
 
 

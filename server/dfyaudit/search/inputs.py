@@ -47,7 +47,7 @@ class Inputs:
         while self.evaluator.spent < limit and self._in_vain < (25 if self.found else 150):
             self._in_vain += 1
             try:
-                if (entry := self._attempt()) and self.add(entry):
+                if (entry := self._attempt(limit)) and self.add(entry):
                     self._in_vain = 0
                     return entry
             except Unknown as unknown:
@@ -73,7 +73,7 @@ class Inputs:
                 return holds
         return self.evaluator.is_well_typed(entry.heap) or None
 
-    def _attempt(self) -> State | None:
+    def _attempt(self, limit: int) -> State | None:
         generator = self.generator
         self._attempts += 1
         generator.restyle(_SIZES[self._attempts % len(_SIZES)])
@@ -85,8 +85,8 @@ class Inputs:
         entry = State(values, generator.heap)
         reached = self._progress(entry)
         for _ in range(_REPAIRS):
-            if reached == len(self.conditions):
-                return entry
+            if reached == len(self.conditions) or self.evaluator.spent > limit:
+                break
             generator.heap = dict(entry.heap)
             change = self._repair(self.conditions[reached], entry)
             mended = State(entry.values | change, generator.heap)
@@ -94,7 +94,7 @@ class Inputs:
                 break
             if (further := self._progress(mended)) >= reached:
                 entry, reached = mended, further
-        return entry if reached == len(self.conditions) else None
+        return entry if reached == len(self.conditions) and self.evaluator.is_well_typed(entry.heap) else None
 
     def _fresh(self, variable: Variable) -> Value:
         if (
@@ -121,7 +121,7 @@ class Inputs:
                 return None
             slot = choice(slots)
             options = variants(slot.value, slot.type, self.constants, 10)
-            if options := [v for v in options if slot.key is not None or len(v) == len(slot.value)]:
+            if options := [v for v in options if slot.can_hold(v)]:
                 entry = replaced(entry, [(slot, choice(options))], {})
         return entry if self.is_legal(entry) else None
 

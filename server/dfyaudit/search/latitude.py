@@ -3,223 +3,133 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
-from functools import cached_property
-from typing import NamedTuple
 
 from dfyaudit.evaluate import Returned
 from dfyaudit.evaluate.anatomy import components
 from dfyaudit.evaluate.values import Record, State, Value
 from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import INT, REAL, STRING, Collection, Datatype, Product, Type, base
-from dfyaudit.search.habits import Habits, elements_of
+from dfyaudit.program.types import INT, REAL, STRING, Datatype, Product, base
+from dfyaudit.search.difference import Difference
+from dfyaudit.search.habits import Habits
 from dfyaudit.search.reading import is_to_be_implemented
-from dfyaudit.search.roles import Roles
-from dfyaudit.search.slots import Slot, replaced, slots_of
+from dfyaudit.search.roles import Contract
+from dfyaudit.search.slots import Slot
 from dfyaudit.search.study import Study, Trial
+from dfyaudit.search.ties import indexed_lengths, is_free_order, is_tie
 from dfyaudit.search.variants import variants
 
 TIE = "a tie"
 ORDER = "the order of the elements"
-SENTINEL = 'which number stands for a fixed answer, such as "absent"'
-UNUSED = "a value that means nothing in this case"
-TOLERANCE = "a tolerance"
-REPRESENTATION = "the representation"
-ERROR_TEXT = "the details of an error"
-FREE_CHOICE = "a choice that the body itself leaves open"
 FAILURE = "a failure that the body may pass on"
-GHOST = "a ghost result"
-OVERRIDABLE = "what an implementation may choose"
 
 _FAILURE_NAME = re.compile(r"fail|err|invalid|exception|abort", re.IGNORECASE)
 _MESSAGE_NAME = re.compile(r"err|msg|message|reason", re.IGNORECASE)
-
-
-class Difference(NamedTuple):
-    trial: Trial
-    result: State
-    """The body's result, or the first one found."""
-    slot: Slot
-    other: Value
-    same: list[Slot]
-    """The parts in which the two results agree."""
-
-    def accepts(self, value: Value) -> bool | None:
-        return self.trial.accepts(replaced(self.result, [(self.slot, value)], self.trial.old))
+_NEGATIVE_FLAG_NAME = re.compile(r"fail|err|empty|none|full|over", re.IGNORECASE)
+_TOLERANCE_NAME = re.compile(r"eps|tol|err|delta|prec|accura", re.IGNORECASE)
+_FAR = 1000
+_SEEDS = 24
 
 
 class Latitude:
-    def __init__(self, study: Study, trials: list[Trial]) -> None:
-        self.study, self.roles, self.habits = study, Roles(study.routine), Habits(trials)
+    def __init__(self, study: Study, trials: Callable[[], list[Trial]]) -> None:
+        self.study, self.contract, self.habits = study, Contract(study.routine), Habits(trials)
         self._choices: dict[Trial, list[dict[str, Value]]] = {}
 
     def explain(self, trial: Trial, result: State, other: State) -> str | None:
         """What is left open, if every way in which the results differ looks intended."""
         if is_to_be_implemented(self.study.routine):
-            return OVERRIDABLE
-        mine, theirs, values = (
-            trial.outcome(result),
-            trial.outcome(other),
-            {s.name: s.value for s in trial.slots(other)},
-        )
+            return "what an implementation may choose"
+        mine, theirs = trial.outcome(result), trial.outcome(other)
+        values = {slot.name: slot.value for slot in trial.slots(other)}
         slots = trial.slots(result)
         same = [slot for slot in slots if slot.name in theirs and theirs[slot.name] == mine[slot.name]]
-        reasons = []
-        for slot in slots:
-            if slot not in same:
-                difference = Difference(trial, result, slot, values.get(slot.name, slot.value), same)
-                reasons.append(self._reason(difference))
+        reasons = [
+            _reason(Difference(trial, result, slot, values.get(slot.name), same, self.contract.role(slot), self.habits))
+            for slot in slots
+            if slot not in same
+        ]
         if reasons and all(reasons):
             return reasons[0]
-        return FREE_CHOICE if self._could_return(trial, theirs) else None
-
-    def _reason(self, difference: Difference) -> str | None:
-        if difference.slot.ghost and isinstance(difference.slot.key, Variable):
-            return GHOST
-        if self._is_representation(difference):
-            return REPRESENTATION
-        if difference.other is None or difference.slot.value is None:
-            return None
-        checks: list[tuple[Callable[[Difference], bool], str]] = [
-            (self._is_sentinel, SENTINEL),
-            (self._is_tie, TIE),
-            (self._is_unused, UNUSED),
-            (self._is_tolerance, TOLERANCE),
-            (self._is_error_text, ERROR_TEXT),
-            (self._is_passed_on_failure, FAILURE),
-        ]
-        return self._reordering(difference) or next((reason for check, reason in checks if check(difference)), None)
-
-    def _is_representation(self, d: Difference) -> bool:
-        in_object = d.slot.holder is not None and not (
-            d.slot.key is None and "." not in d.slot.name and d.slot.name[:-4] in self._parameters
-        )
-        if in_object and not d.slot.ghost:
-            ghosts = [slot for slot in d.trial.slots(d.result) if slot.ghost and slot.holder]
-            if ghosts and all(slot.name in {same.name for same in d.same} for slot in ghosts):
-                return True
-        if in_object:
-            return self.roles.abstracts_state and not self.roles.mentions(d.slot)
-        return self.roles.is_abstracted(d.slot)
-
-    @cached_property
-    def _parameters(self) -> set[str]:
-        return {parameter.name for parameter in (*self.study.routine.parameters, *self.study.routine.outs)}
-
-    def _is_sentinel(self, d: Difference) -> bool:
-        if base(d.slot.type) != INT or d.accepts(0) is not False:
-            return False
-        seen = set(self.habits.values(d.slot.name))
-        if d.slot.value < 0 and d.other < 0:
-            return len({value for value in seen if value < 0}) <= 1 and bool(d.accepts(-1000))
-        if d.slot.value > 0 and d.other > 0 and d.accepts(d.slot.value + 1000):
-            past_the_end = d.slot.value in [len(s) for s in self.roles.indexed_by(d.slot, d.trial, d.result)]
-            return seen == {-1, 0, 1} or (past_the_end and d.other > d.slot.value)
-        return False
-
-    def _is_tie(self, d: Difference) -> bool:
-        pairs = list(_differing_leaves(d.slot.value, d.other, d.slot.type))
-        if pairs and all(type == INT for _, _, type in pairs):
-            lengths = [len(sequence) for sequence in self.roles.indexed_by(d.slot, d.trial, d.result)]
-            if lengths and all(0 <= index < max(lengths) for a, b, _ in pairs for index in (a, b)):
-                return True
-            if self.roles.is_optimum(d.slot) or self.roles.is_witness_of(d.slot, d.same):
-                return all(min(a, b) >= 0 for a, b, _ in pairs)
-        pieces = [piece for slot in slots_of(d.trial.entry) for piece in elements_of(slot.value, slot.type)]
-        mine, theirs = _payload(d.slot.value), _payload(d.other)
-        if mine in pieces and theirs in pieces:
-            return self.roles.is_judged_by_property(d.slot)
-        return (
-            self.roles.is_optimum(d.slot)
-            and type(mine) is tuple
-            and len(mine) == len(theirs)
-            and self.roles.is_drawn(d.slot)
-        )
-
-    def _reordering(self, d: Difference) -> str | None:
-        shape = base(d.slot.type)
-        if not (isinstance(shape, Collection) and shape.kind == "seq") or Counter(d.slot.value) != Counter(d.other):
-            return None
-        if not self.habits.rearranges(d.slot):
-            return None if self.roles.is_positional(d.slot) else ORDER
-        if not self.habits.order_is_constrained(d.slot):
-            return None
-        return TIE if all(is_kept(d.other) for is_kept in self.habits.orders(d.slot)) else None
-
-    def _is_unused(self, d: Difference) -> bool:
-        if type(d.slot.value) is tuple and isinstance(base(d.slot.type), Collection):
-            counts = [slot.value for slot in d.same if base(slot.type) == INT and self.roles.is_a_limit(slot)]
-            if any(0 <= n <= min(len(d.slot.value), len(d.other)) and d.slot.value[:n] == d.other[:n] for n in counts):
-                return True
-        if isinstance(d.slot.value, Record | tuple) and not isinstance(base(d.slot.type), Collection):
-            parts = list(zip(components(d.slot.value, d.slot.type), components(d.other, d.slot.type), strict=False))
-            agreed = [mine for (mine, _), (theirs, _) in parts if mine == theirs]
-            return any(mine is False for mine in agreed) and self.roles.is_guarded_by(d.slot, d.slot)
-        flags = [slot for slot in d.same if _says_none(slot) and self.roles.is_guarded_by(d.slot, slot)]
-        probes = variants(d.slot.value, d.slot.type, d.trial.pool, 3) if flags else []
-        return bool(flags) and all(
-            d.accepts(p)
-            for p in probes
-            if self.study.evaluator.contains(d.slot.type, p) and (d.slot.key or len(p) == len(d.slot.value))
-        )
-
-    def _is_tolerance(self, d: Difference) -> bool:
-        pairs = list(_differing_leaves(d.slot.value, d.other, d.slot.type))
-        if not pairs or any(type != REAL for _, _, type in pairs):
-            return False
-        allowance = max(self.roles.tolerances(d.trial), default=Fraction(0))
-        return all(
-            abs(a - b) <= 4 * allowance * max(1, abs(a))
-            or (
-                base(d.slot.type) == REAL
-                and allowance > 0
-                and not (d.accepts(a + 1000) or d.accepts(a - 1000))
-                and abs(a - b) <= 1
-            )
-            for a, b, _ in pairs
-        )
-
-    def _is_error_text(self, d: Difference) -> bool:
-        if _is_failure(d.slot.value) and _is_failure(d.other):
-            return True
-        return d.slot.type == STRING and bool(_MESSAGE_NAME.search(d.slot.name) and d.slot.value and d.other)
-
-    def _is_passed_on_failure(self, d: Difference) -> bool:
-        return _is_failure(d.other) and self.roles.passes_on_failure
+        return "a choice that the body itself leaves open" if self._could_return(trial, theirs) else None
 
     def _could_return(self, trial: Trial, outcome: dict[str, Value]) -> bool:
         if not (isinstance(trial.run, Returned) and trial.run.chose):
             return False
         if trial not in self._choices:
-            runs = (self.study.evaluator.run(self.study.routine, trial.entry, seed=seed) for seed in range(1, 25))
+            runs = (self.study.evaluator.run(self.study.routine, trial.entry, seed=n + 1) for n in range(_SEEDS))
             self._choices[trial] = [trial.outcome(run.exit) for run in runs if isinstance(run, Returned)]
         outcomes = self._choices[trial]
         # With this many different outcomes, the one in question may simply not have come up.
         return outcome in outcomes or len({tuple(each.values()) for each in outcomes}) > 5
 
 
-def _differing_leaves(a: Value, b: Value, type: Type) -> Iterator[tuple[Value, Value, Type]]:
-    if a == b:
-        return
-    shape = base(type)
-    aligned = isinstance(shape, Product) or (isinstance(shape, Datatype) and a.constructor is b.constructor)
-    if aligned or (
-        isinstance(shape, Collection) and shape.kind == "seq" and len(a) == len(b) and base(shape.element) != INT
-    ):
-        for (mine, part), (theirs, _) in zip(components(a, shape), components(b, shape), strict=True):
-            yield from _differing_leaves(mine, theirs, part)
-    else:
-        yield a, b, shape
+def _reason(d: Difference) -> str | None:
+    if d.slot.ghost and isinstance(d.slot.key, Variable):
+        return "a ghost result"
+    if _is_representation(d):
+        return "the representation"
+    if d.mine is None or type(d.mine) is not type(d.theirs):
+        return None
+    return next((reason for looks_like, reason in _KINDS if looks_like(d)), None)
 
 
-def _payload(value: Value) -> Value:
-    return (
-        value.fields[0]
-        if isinstance(value, Record) and len(value.fields) == 1 and len(value.constructor.datatype.constructors) > 1
-        else value
-    )
+def _is_representation(d: Difference) -> bool:
+    ghosts = {slot.name for slot in d.trial.slots(d.result) if slot.ghost and slot.in_object}
+    ghosts_agree = d.slot.in_object and bool(ghosts) and ghosts <= {slot.name for slot in d.same}
+    return ghosts_agree or d.role.is_abstracted
+
+
+def _is_sentinel(d: Difference) -> bool:
+    """Any negative for "absent", anything past the end, or either sign of a comparison."""
+    if d.shape != INT or d.mine * d.theirs <= 0 or d.accepts(0) is not False or not d.accepts(d.mine * _FAR):
+        return False
+    seen = set(d.habits.values(d.slot.name))
+    if d.mine < 0:
+        return len({value for value in seen if value < 0}) <= 1
+    return seen == {-1, 0, 1} or (d.mine in indexed_lengths(d) and d.theirs > d.mine)
+
+
+def _is_past_the_end(d: Difference) -> bool:
+    if not d.is_sequence:
+        return False
+    limits = [slot.value for slot in d.same if base(slot.type) == INT and d.role.contract.role(slot).is_a_limit]
+    return any(0 <= n <= min(len(d.mine), len(d.theirs)) and d.mine[:n] == d.theirs[:n] for n in limits)
+
+
+def _is_under_a_flag(d: Difference) -> bool:
+    if isinstance(d.shape, Product | Datatype) and d.role.is_guarded_by(d.role):
+        pairs = zip(components(d.mine, d.shape), components(d.theirs, d.shape), strict=False)
+        if any(mine is False and theirs is False for (mine, _), (theirs, _) in pairs):
+            return True
+    if not any(_says_none(slot) and d.role.is_guarded_by(d.role.contract.role(slot)) for slot in d.same):
+        return False
+    probes = [probe for probe in variants(d.mine, d.slot.type, d.trial.pool, 3) if d.slot.can_hold(probe)]
+    return all(d.accepts(probe) for probe in probes if d.trial.is_typed(d.having(probe)))
+
+
+def _is_tolerance(d: Difference) -> bool:
+    if any(leaf.type != REAL for leaf in d.leaves()):
+        return False
+    inputs = d.trial.entry.values.items()
+    named = [
+        value for variable, value in inputs if base(variable.type) == REAL and _TOLERANCE_NAME.search(variable.name)
+    ]
+    tolerance = max((*named, *d.role.contract.small_reals), default=Fraction(0))
+    # The tolerance may apply to something computed from the result, such as its square.
+    hemmed_in = tolerance > 0 and d.shape == REAL and not (d.accepts(d.mine + 1) or d.accepts(d.mine - 1))
+    return hemmed_in or all(abs(a - b) <= 4 * tolerance * max(1, abs(a)) for a, b, _ in d.leaves())
+
+
+def _is_error_text(d: Difference) -> bool:
+    if _is_failure(d.mine) and _is_failure(d.theirs):
+        return True
+    return d.shape == STRING and bool(_MESSAGE_NAME.search(d.slot.name) and d.mine and d.theirs)
+
+
+def _is_passed_on_failure(d: Difference) -> bool:
+    return _is_failure(d.theirs) and d.role.contract.passes_on_failure
 
 
 def _is_failure(value: Value) -> bool:
@@ -229,9 +139,21 @@ def _is_failure(value: Value) -> bool:
 def _says_none(slot: Slot) -> bool:
     match slot.value:
         case bool(flag):
-            return not flag or bool(re.search(r"fail|err|empty|none|full|over", slot.name, re.IGNORECASE))
+            return not flag or bool(_NEGATIVE_FLAG_NAME.search(slot.name))
         case int(number):
             return number < 0
         case Record(_, fields):
             return not fields or _is_failure(slot.value)
     return slot.value is None
+
+
+_KINDS: list[tuple[Callable[[Difference], bool], str]] = [
+    (is_free_order, ORDER),
+    (_is_sentinel, 'which number stands for a fixed answer, such as "absent"'),
+    (is_tie, TIE),
+    (_is_past_the_end, "what lies past the part in use"),
+    (_is_under_a_flag, "a value that means nothing in this case"),
+    (_is_tolerance, "a tolerance"),
+    (_is_error_text, "the details of an error"),
+    (_is_passed_on_failure, FAILURE),
+]

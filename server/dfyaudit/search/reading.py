@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
-from dfyaudit.evaluate.guards import free_in, unfolded
+from dfyaudit.evaluate.guards import free_in, let_body, unfolded
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
@@ -27,7 +27,7 @@ def changes_state(routine: Routine) -> bool:
 def is_to_be_implemented(routine: Routine) -> bool:
     """Whether it has no body because classes or refining modules are to give it one."""
     in_trait = routine.this is not None and routine.owner is not None and routine.owner.kind == "trait"
-    return routine.syntax.body is None and (in_trait or routine.in_abstract_module)
+    return routine.body_home.syntax.body is None and (in_trait or routine.in_abstract_module)
 
 
 def conjuncts(clauses: Iterable[Clause]) -> list[Term]:
@@ -50,12 +50,17 @@ def opened(terms: Iterable[Term]) -> list[Term]:
 
 
 def walk_through_calls(terms: Iterable[Term]) -> list[t.Part]:
-    """Every part of the terms, and of the functions that they call, with the arguments put in."""
-    parts, allowance = [part for term in terms for part in t.walk(term)], _MAX_UNFOLDINGS
+    """Every part of the terms, and of the functions that they call, with arguments and `var`s put in."""
+    parts: list[t.Part] = list(terms)
+    seen, allowance = set(parts), 2 * _MAX_UNFOLDINGS
     for part in parts:
-        if allowance and isinstance(part, t.Call) and not is_recursive(part.function) and (body := unfolded(part)):
-            allowance -= 1
-            parts += t.walk(body)
+        inner = list(t.children(part))
+        if allowance and isinstance(part, t.Let):
+            inner, allowance = [let_body(part)], allowance - 1
+        elif allowance and isinstance(part, t.Call) and not is_recursive(part.function) and (body := unfolded(part)):
+            inner, allowance = [*inner, body], allowance - 1
+        parts += (child for child in inner if child not in seen)
+        seen.update(inner)
     return parts
 
 

@@ -3,173 +3,64 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
-from dfyaudit.evaluate import Undefined, Unknown
 from dfyaudit.evaluate.guards import free_in
-from dfyaudit.evaluate.values import Ref, State, Value
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import BOOL, INT, REAL, STRING, Collection, Datatype, base
+from dfyaudit.program.types import BOOL, INT, STRING, Collection, Datatype, base
 from dfyaudit.search.reading import conjuncts, equated, opened, reads_result, walk_through_calls
-from dfyaudit.search.slots import Slot
-from dfyaudit.search.study import Trial
+from dfyaudit.search.slots import Slot, stands_for
 from dfyaudit.syntax import tree
 
-_ORDERINGS = ("<", "<=", ">", ">=")
-_TOLERANCE_NAME = re.compile(r"eps|tol|err|delta|prec|accura", re.IGNORECASE)
+Pair = tuple[Term, Term]
 
 
-class Roles:
+class Contract:
+    """A routine's `ensures`, seen through its predicates and `var`s."""
+
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
+        self._roles: dict[str, Role] = {}
+
+    def role(self, slot: Slot) -> Role:
+        return self._roles.setdefault(slot.name, Role(self, slot))
 
     @cached_property
     def parts(self) -> list[t.Part]:
         return walk_through_calls(conjuncts(self.routine.ensures))
 
+    def operations(self, *ops: str) -> list[t.Op]:
+        return [part for part in self.parts if isinstance(part, t.Op) and part.op in ops]
+
     @cached_property
-    def comparisons(self) -> list[tuple[str, Term, Term]]:
-        """Each ordering in the contract, from either side."""
-        found = [part for part in self.parts if isinstance(part, t.Op) and part.op in _ORDERINGS]
-        return [
-            (part.op, *pair)
-            for part in found
-            for pair in ((part.operands[0], part.operands[1]), (part.operands[1], part.operands[0]))
-        ]
+    def orderings(self) -> list[Pair]:
+        """The sides of each `<`, `<=`, `>` and `>=`, both ways round."""
+        sides = [part.operands for part in self.operations("<", "<=", ">", ">=")]
+        return [pair for left, right in sides for pair in ((left, right), (right, left))]
 
-    def mentions(self, slot: Slot) -> bool:
-        """Whether a clause names it directly, and not only inside a function."""
-        name = re.split(r"[.\[]", slot.name.removesuffix("[..]"))[-1]
-        parts = [part for clause in self.routine.ensures for part in t.walk(clause.term)]
-        return any(isinstance(part, t.Read) and part.field.short_name == name for part in parts)
-
-    def indexed_by(self, slot: Slot, trial: Trial, result: State) -> Iterator[range]:
-        """The indices of each sequence or array in which the contract looks at the element that the slot points to."""
-        for part in self.parts:
-            match part:
-                case t.Op("index", (subject, *indices)) if any(_is(slot, _unshifted(index)) for index in indices):
-                    pass
-                case t.Op("slice", (subject, low, high)) if _is(slot, low) and _within(slot, high):
-                    pass
-                case t.Op("<=", (_, t.Op("slice", (subject, low, _)))) if _is(slot, low):
-                    pass
-                case _:
-                    continue
-            with suppress(Unknown, Undefined):
-                state = State(trial.entry.values | result.values, result.heap)
-                value = trial.study.evaluator.value(subject, state, trial.old)
-                yield range(max(value.shape) if isinstance(value, Ref) else len(value))
-
-    def is_optimum(self, slot: Slot) -> bool:
-        """The contract says that no other candidate has a better measure: `forall x :: F(x) <= F(r)`."""
-        quantified = {v for part in self.parts if isinstance(part, t.Quantifier) for v in part.variables}
-        return any(
-            _within(slot, near)
-            and not _is(slot, _unshifted(near))
-            and _same_measure(near, far)
-            and quantified & free_in(far)
-            for _, near, far in self.comparisons
-        )
-
-    def is_witness_of(self, slot: Slot, same: list[Slot]) -> bool:
-        """Another result, on which both agree, is a function of this one: `best == Sum(a, from, to)`."""
-        equations = [
-            pair for part in self.parts if isinstance(part, t.Op) and part.op == "==" for pair in equated(part)
-        ]
-        return any(
-            isinstance(right, t.Call) and _within(slot, right) and any(_is(other, left) for other in same)
-            for left, right in equations
-        )
-
-    def is_judged_by_property(self, slot: Slot) -> bool:
-        """The contract asks for an element with some property, and does not rank the element itself."""
-        if any(
-            _is(slot, near) and not _is_literal(far) and base(near.type) in (INT, REAL) and not self._is_bound(far)
-            for _, near, far in self.comparisons
-        ):
-            return False
-        if any(
-            _is(slot, near) and self._is_bound(far) and not isinstance(far, t.Var) for _, near, far in self.comparisons
-        ):
-            return False
-        return any(
-            isinstance(part, Term)
-            and not _is(slot, part)
-            and any(_is(slot, child) for child in t.children(part))
-            and not (isinstance(part, t.Op) and part.op in ("==", "in", "!="))
-            and not isinstance(part, t.IsConstructor | t.Match | t.Construct)
-            for part in self.parts
-        )
-
-    def _is_bound(self, term: Term) -> bool:
+    def is_quantified(self, term: Term) -> bool:
         return not free_in(term) <= {*self.routine.parameters, *self.routine.outs, self.routine.this}
 
-    def is_drawn(self, slot: Slot) -> bool:
-        """The contract says more about it than its measure."""
-        return sum(_within(slot, term) for term in opened(conjuncts(self.routine.ensures))) > 1
-
-    def is_positional(self, slot: Slot) -> bool:
-        """The contract ties an element's place to the same place in another sequence, or to a fixed one."""
-        for part in self.parts:
-            for left, right in equated(part) if isinstance(part, t.Op) and part.op == "==" else ():
-                match left:
-                    case t.Op("index", (subject, index)) if _is(slot, subject):
-                        if not free_in(index) or free_in(index) & free_in(right):
-                            return True
-        return False
-
-    def is_a_limit(self, slot: Slot) -> bool:
-        """It says how much of some sequence is in use."""
-        ends = [part.operands[2] for part in self.parts if isinstance(part, t.Op) and part.op == "slice"]
-        ends += [
-            p.operands[1] for p in self.parts if isinstance(p, t.Op) and p.op == "<" and self._is_bound(p.operands[0])
-        ]
-        return any(_is(slot, end) for end in ends)
-
-    def is_guarded_by(self, slot: Slot, flag: Slot) -> bool:
-        for part in self.parts:
-            match part:
-                case t.Op("==>" | "||", (premise, _)) | t.If(premise, _) if _within(flag, premise) and _within(
-                    slot, part
-                ):
-                    return True
-        return False
-
-    def is_abstracted(self, slot: Slot) -> bool:
-        """The contract fixes what a function makes of it, and the function yields a collection or decodes a text."""
-        shape = base(slot.type)
-        for call, _ in self._abstractions:
-            if any(_is(slot, argument) for argument in (call.receiver, *call.arguments)):
-                decodes = shape == STRING and base(call.type) == INT
-                if decodes or (isinstance(shape, Datatype) and isinstance(base(call.type), Collection | Datatype)):
-                    return True
-        return False
+    @cached_property
+    def seeks_optimum(self) -> bool:
+        """It ranks something, other than a bare index, against all the candidates."""
+        return any(self.is_quantified(a) and not isinstance(a, t.Var) and free_in(b) for a, b in self.orderings)
 
     @cached_property
-    def abstracts_state(self) -> bool:
-        return any(
-            call.function.reads and isinstance(base(call.type), Collection | Datatype) for call, _ in self._abstractions
-        )
-
-    @cached_property
-    def _abstractions(self) -> list[tuple[t.Call, Term]]:
+    def abstractions(self) -> list[t.Call]:
+        """The calls, of functions other than predicates, whose value the contract fixes."""
         equations = [pair for term in opened(conjuncts(self.routine.ensures)) for pair in equated(term)]
-        return [
-            (left, right)
-            for left, right in equations
-            if isinstance(left, t.Call) and left.type != BOOL and not reads_result(right, self.routine)
-        ]
+        fixed = [left for left, right in equations if not reads_result(right, self.routine)]
+        return [call for call in fixed if isinstance(call, t.Call) and call.type != BOOL]
 
-    def tolerances(self, trial: Trial) -> list[Value]:
-        named = [v for p, v in trial.entry.values.items() if base(p.type) == REAL and _TOLERANCE_NAME.search(p.name)]
+    @cached_property
+    def small_reals(self) -> list[Fraction]:
         literals = [part.value for part in self.parts if isinstance(part, t.Constant)]
-        return named + [value for value in literals if isinstance(value, Fraction) and 0 < value <= Fraction(1, 100)]
+        return [value for value in literals if isinstance(value, Fraction) and 0 < value <= Fraction(1, 100)]
 
     @cached_property
     def passes_on_failure(self) -> bool:
@@ -182,41 +73,118 @@ class Roles:
         return any(isinstance(shape, Datatype) and shape.definition in own for shape in theirs)
 
 
-def stands_for(part: t.Part | None, slot: Slot) -> bool:
-    match part:
-        case t.Var(variable):
-            return variable is slot.key or (slot.key is None and slot.name == f"{variable.name}[..]")
-        case t.Read(t.Var(owner), field):
-            path = field.short_name if owner.name == "this" else f"{owner.name}.{field.short_name}"
-            return slot.name.removesuffix("[..]") == path
-        case t.Op("elements", (inner,)):
-            return stands_for(inner, slot)
-    return False
+class Role:
+    def __init__(self, contract: Contract, slot: Slot) -> None:
+        self.contract, self.slot = contract, slot
+        self._within: dict[t.Part, bool] = {}
+
+    def is_(self, part: t.Part | None) -> bool:
+        """Whether the term stands for the slot, or for what a tuple, option or conversion around it holds."""
+        match part:
+            case t.Op("as" | "component", (inner, *_)) | t.Op("+" | "-", (inner, t.Constant())):
+                return self.is_(inner)
+            case t.Destruct(inner) if isinstance(shape := base(inner.type), Datatype):
+                return len(shape.definition.constructors) > 1 and self.is_(inner)
+        return stands_for(part, self.slot)
+
+    def is_in(self, part: t.Part) -> bool:
+        if part not in self._within:
+            self._within[part] = self.is_(part) or any(map(self.is_in, t.children(part)))
+        return self._within[part]
+
+    @cached_property
+    def indexes(self) -> list[Term]:
+        """The sequences and arrays in which the contract looks at what stands at this position."""
+        found = []
+        for part in self.contract.operations("index", "slice", "<="):
+            match part:
+                case t.Op("index", (subject, *indices)) if any(map(self.is_, indices)):
+                    found.append(subject)
+                case t.Op("slice", (subject, low, high)) if self.is_(low) and self.is_in(high):
+                    found.append(subject)
+                case t.Op("<=", (_, t.Op("slice", (subject, low, _)))) if self.is_(low):
+                    found.append(subject)
+        return found
+
+    @cached_property
+    def ranked_elements(self) -> list[Term]:
+        """Each `s[r]` that the contract compares with other elements: only equal ones are then alike."""
+        return [
+            near
+            for near, far in self.contract.orderings
+            if isinstance(near, t.Op) and near.op == "index" and self.is_(near.operands[1])
+            if self.contract.is_quantified(far) and not self.is_in(far)
+        ]
+
+    @cached_property
+    def is_optimum(self) -> bool:
+        """No other candidate has a better measure: `forall x :: F(x) <= F(r)`."""
+        return any(
+            self.is_in(near) and not self.is_(near) and not self.is_in(far) and _same_measure(near, far)
+            for near, far in self.contract.orderings
+            if self.contract.is_quantified(far) and not self.contract.is_quantified(near)
+        )
+
+    def explains(self, other: Role) -> bool:
+        """The other result is a function of this one: `best == Sum(a, from, to)`."""
+        equations = [pair for part in self.contract.operations("==") for pair in equated(part)]
+        return any(isinstance(right, t.Call) and self.is_in(right) and other.is_(left) for left, right in equations)
+
+    @cached_property
+    def is_judged_by_property(self) -> bool:
+        """The contract asks for an element with some property, and does not rank the element itself."""
+        ranks = [far for near, far in self.contract.orderings if self.is_(near) and free_in(far)]
+        if not all(isinstance(far, t.Var) and self.contract.is_quantified(far) for far in ranks):
+            return False
+        users = [part for part in self.contract.parts if not self.is_(part) and any(map(self.is_, t.children(part)))]
+        return any(isinstance(user, t.Call | t.Apply | t.Destruct | t.Read) or _looks_inside(user) for user in users)
+
+    @cached_property
+    def is_positional(self) -> bool:
+        """The contract ties an element's place to the same place in another sequence, or to a fixed one."""
+        for left, right in (pair for part in self.contract.operations("==") for pair in equated(part)):
+            match left:
+                case t.Op("index", (subject, index)) if self.is_(subject):
+                    if not free_in(index) or free_in(index) & free_in(right):
+                        return True
+        return False
+
+    @cached_property
+    def is_a_limit(self) -> bool:
+        """It says how much of some sequence is in use."""
+        ends = [part.operands[2] for part in self.contract.operations("slice")]
+        ends += [op.operands[1] for op in self.contract.operations("<") if self.contract.is_quantified(op.operands[0])]
+        return any(map(self.is_, ends))
+
+    def is_guarded_by(self, flag: Role) -> bool:
+        choices = [part for part in self.contract.parts if isinstance(part, t.If)] + self.contract.operations(
+            "==>", "||"
+        )
+        return any(flag.is_in(next(t.children(choice))) and self.is_in(choice) for choice in choices)
+
+    @cached_property
+    def is_abstracted(self) -> bool:
+        """The contract fixes what a function makes of it: the collection that it holds, or the number that it spells."""
+        shape = base(self.slot.type)
+        for call in self.contract.abstractions:
+            collects = isinstance(base(call.type), Collection | Datatype)
+            if any(map(self.is_, (call.receiver, *call.arguments))):
+                if (isinstance(shape, Datatype) and collects) or (shape == STRING and base(call.type) == INT):
+                    return True
+            elif collects and call.function.reads and self.slot.in_object and not self._is_named:
+                return True
+        return False
+
+    @property
+    def _is_named(self) -> bool:
+        """Whether a clause names this field itself, and not only inside a function."""
+        name = re.split(r"[.\[]", self.slot.name.removesuffix("[..]"))[-1]
+        parts = [part for clause in self.contract.routine.ensures for part in t.walk(clause.term)]
+        return any(isinstance(part, t.Read) and part.field.short_name == name for part in parts)
 
 
-def _is(slot: Slot, part: t.Part | None) -> bool:
-    """Whether the term stands for the slot, or for what a tuple, option or conversion around it holds."""
-    match part:
-        case t.Op("as" | "component", (inner, *_)):
-            return _is(slot, inner)
-        case t.Destruct(inner) if isinstance(shape := base(inner.type), Datatype):
-            return len(shape.definition.constructors) > 1 and _is(slot, inner)
-    return stands_for(part, slot)
-
-
-def _within(slot: Slot, term: t.Part) -> bool:
-    return any(_is(slot, part) for part in t.walk(term))
-
-
-def _unshifted(term: Term) -> Term:
-    match term:
-        case t.Op("+" | "-", (inner, t.Constant())):
-            return inner
-    return term
-
-
-def _is_literal(term: Term) -> bool:
-    return not free_in(term)
+def _looks_inside(user: t.Part) -> bool:
+    return isinstance(user, t.Op) and user.op not in ("==", "!=", "in", "display")
 
 
 def _same_measure(a: Term, b: Term) -> bool:

@@ -11,11 +11,12 @@ from msgspec import Struct
 
 from dfyaudit.evaluate.anatomy import everything_in, fields_of, stored, type_of
 from dfyaudit.evaluate.heaps import Region
-from dfyaudit.evaluate.spelling import spell
+from dfyaudit.evaluate.spelling import member_name, spell
 from dfyaudit.evaluate.values import Heap, Ref, State, Value
+from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import Array, Collection, Type
+from dfyaudit.program.types import Array, Collection, Type, base
 from dfyaudit.search.reading import holds_reference
 
 _MAX_SLOTS = 48
@@ -31,53 +32,67 @@ class Slot(Struct, frozen=True, eq=False):
     """None for the cells of `holder`, whose number cannot change."""
     array: Ref | None = None
     """The array that the variable or field refers to, whose cells are the value."""
+    in_object: bool = False
+    """It is a field, or is reached through one."""
 
     @property
     def ghost(self) -> bool:
         return self.key is not None and self.key.ghost
 
+    def can_hold(self, value: Value) -> bool:
+        return self.key is not None or len(value) == len(self.value)
 
-def slots_of(state: State, region: Region = [], known: Mapping[Ref, str] = {}) -> list[Slot]:  # noqa: B006
+
+def slots_of(state: State, region: Region | None = None, known: Mapping[Ref, str] | None = None) -> list[Slot]:
     """The state's variables, the `region`, and all that these reach apart from the `known` objects."""
-    found: list[Slot] = []
-    seen = set(known)
-    in_place = {ref for ref, _ in region}
-
-    def holding(name: str, value: Value, type: Type, holder: Ref | None, key: Variable | Field) -> None:
-        if not isinstance(value, Ref):
-            # A set of objects in a ghost field, such as Repr, is bookkeeping for frames and not part of any result.
-            if not (key.ghost and holds_reference(type)):
-                found.append(Slot(name, value, type, holder, key))
-                for inner in _objects_in(value, type):
-                    contents(f"{name}[{inner[0]}]", inner[1])
-        elif isinstance(value.type, Array) and len(value.shape) == 1 and value not in in_place:
-            seen.add(value)
-            found.append(Slot(name, tuple(state.heap[value]), _cells(value), holder, key, value))
-            for inner in _objects_in(found[-1].value, found[-1].type):
-                contents(f"{name}[{inner[0]}]", inner[1])
-        elif value in seen:
-            found.append(Slot(name, value, type, holder, key))
-        else:
-            contents(name, value)
-
-    def contents(name: str, ref: Ref, only: Field | None = None, again: bool = False) -> None:
-        if (ref in seen and not again) or len(found) > _MAX_SLOTS:
-            return
-        seen.add(ref)
-        if isinstance(ref.type, Array):
-            found.append(
-                Slot(f"{name}[..]" if len(ref.shape) == 1 else name, tuple(state.heap[ref]), _cells(ref), ref, None)
-            )
-        for field in fields_of(ref):
-            if only in (None, field) and field in state.heap[ref] and (field.mutable or not again):
-                holding(_member(name, field), state.heap[ref][field], type_of(field, ref), ref, field)
-
+    if not state.heap:
+        return [Slot(variable.name, value, variable.type, None, variable) for variable, value in state.values.items()]
+    region, known = region or [], known or {}
+    survey = _Survey(state.heap, set(known), {ref for ref, _ in region})
     for variable, value in state.values.items():
-        holding(variable.name, value, variable.type, None, variable)
+        survey.holding(variable.name, value, variable.type, None, variable)
     for ref, field in dict.fromkeys(region):
-        if field is None or (ref, None) not in region:
-            contents(known.get(ref, "this"), ref, field, again=ref in known)
-    return found
+        if ref not in known:
+            survey.reach("this", ref)
+        elif field is None or (ref, None) not in region:
+            survey.contents(known[ref], ref, [field] if field else [each for each in fields_of(ref) if each.mutable])
+    return survey.found
+
+
+class _Survey:
+    def __init__(self, heap: Heap, seen: set[Ref], in_place: set[Ref]) -> None:
+        self.heap, self.seen, self.in_place = heap, seen, in_place
+        self.found: list[Slot] = []
+
+    def holding(self, name: str, value: Value, type: Type, holder: Ref | None, key: Variable | Field) -> None:
+        array = None
+        if isinstance(value, Ref) and len(value.shape) == 1 and value not in self.in_place:
+            array, value, type = value, tuple(self.heap[value]), _cells(value)
+            self.seen.add(array)
+        elif isinstance(value, Ref) and value not in self.seen:
+            self.reach(name, value)
+            return
+        # Objects in a ghost collection, such as Repr, are bookkeeping for frames and not part of any result.
+        elif key.ghost and isinstance(base(type), Collection) and holds_reference(type):
+            return
+        self.found.append(Slot(name, value, type, holder, key, array, holder is not None))
+        for place, ref in () if isinstance(value, Ref) else _objects_in(value, type):
+            self.reach(f"{name}[{place}]", ref)
+
+    def reach(self, name: str, ref: Ref) -> None:
+        if ref not in self.seen and len(self.found) < _MAX_SLOTS:
+            self.seen.add(ref)
+            self.contents(name, ref, fields_of(ref))
+
+    def contents(self, name: str, ref: Ref, fields: Iterable[Field]) -> None:
+        held = self.heap[ref]
+        if ref.shape:
+            owned = any(type(other) is dict and ref in other.values() for other in self.heap.values())
+            name += "[..]" * (len(ref.shape) == 1)
+            self.found.append(Slot(name, tuple(held), _cells(ref), ref, None, None, owned))
+        for field in fields:
+            if field in held:
+                self.holding(member_name(name, field), held[field], type_of(field, ref), ref, field)
 
 
 def replaced(state: State, changes: Iterable[tuple[Slot, Value]], fixed: Heap) -> State:
@@ -113,18 +128,26 @@ def names_in(state: State) -> dict[Ref, str]:
             if isinstance(value.type, Array):
                 pending.append((name, tuple(cell for cell, _ in stored(value, state.heap)), _cells(value)))
             fields = sorted((field for field in fields_of(value) if field in contents), key=lambda field: field.ghost)
-            pending += [(_member(name, field), contents[field], type_of(field, value)) for field in fields]
+            pending += [(member_name(name, field), contents[field], type_of(field, value)) for field in fields]
     return names
 
 
 def spelled(slot: Slot, state: State, known: Mapping[Ref, str]) -> str:
     if slot.key is None and slot.holder:
         return spell(slot.holder, slot.holder.type, state.heap, {r: n for r, n in known.items() if r != slot.holder})
-    return spell(slot.value, slot.type, state.heap, dict(known))
+    return spell(slot.value, slot.type, state.heap, dict(known), slot.name)
 
 
-def _member(owner: str, field: Field) -> str:
-    return field.short_name if owner == "this" else f"{owner}.{field.short_name}"
+def stands_for(part: t.Part | None, slot: Slot) -> bool:
+    name = slot.name.removesuffix("[..]")
+    match part:
+        case t.Var(variable):
+            return variable is slot.key or (slot.key is None and name == variable.name)
+        case t.Read(t.Var(owner), field):
+            return name == member_name(owner.name, field)
+        case t.Op("elements", (inner,)):
+            return stands_for(inner, slot)
+    return False
 
 
 def _cells(array: Ref) -> Type:

@@ -81,7 +81,7 @@ class Study:
 
     def proves(self, goal: Term, *given: Term, idle: bool = False) -> bool:
         """Whether the goal holds for every legal input and every result."""
-        return isinstance(self.prover.find(*self.requires, *given, t.logic("!", goal), idle=idle), Impossible)
+        return self.prover.excludes(*self.requires, *given, t.logic("!", goal), idle=idle)
 
 
 class Trial:
@@ -199,7 +199,7 @@ class Trial:
         inputs = {}
         for variable, value in self.entry.values.items():
             if not isinstance(value, Ref) or value in self.old:
-                inputs[variable.name] = spell(value, variable.type, self.entry.heap, spelled_so_far)
+                inputs[variable.name] = spell(value, variable.type, self.entry.heap, spelled_so_far, variable.name)
             if isinstance(value, Ref):
                 spelled_so_far.setdefault(value, variable.name)
         return inputs

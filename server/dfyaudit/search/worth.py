@@ -20,7 +20,6 @@ from dfyaudit.program.types import BOOL, INT, REAL, base
 from dfyaudit.search.candidates import near
 from dfyaudit.search.reading import alike, calls, conjuncts, is_opaque, reads_result
 from dfyaudit.search.study import Study, Trial
-from dfyaudit.solve import Impossible
 
 Cause = Literal["logic", "type", "requires", "frame", "inputs"]
 
@@ -44,30 +43,27 @@ class Worth(Struct, frozen=True, eq=False, kw_only=True):
 
 def plain_worth(clause: Clause, routine: Routine) -> Worth:
     """For a clause that is meant to be valid, as a lemma's is: only its form can make it empty."""
-    given = conjuncts(routine.requires) if not routine.modifies and "twostate" not in routine.syntax.modifiers else []
-    empty: Cause | None = (
-        "logic" if is_trivial(clause.term, []) else "requires" if is_trivial(clause.term, given) else None
-    )
-    return Worth(clause=clause, empty=empty)
+    if is_trivial(clause.term):
+        return Worth(clause=clause, empty="logic")
+    one_state = not routine.modifies and "twostate" not in routine.syntax.modifiers
+    given = conjuncts(routine.requires) if one_state else []
+    copied = all(is_trivial(part) or any(alike(part, fact) for fact in given) for part in conjuncts([clause]))
+    return Worth(clause=clause, empty="requires" if copied else None)
 
 
-def is_trivial(term: Term, given: list[Term]) -> bool:
+def is_trivial(term: Term) -> bool:
     match term:
-        case t.Constant(True):
-            return True
         case t.Op("&&", operands):
-            return all(is_trivial(operand, given) for operand in operands)
-        case t.Op("||", operands) if any(is_trivial(operand, given) for operand in operands):
-            return True
-        case t.Op("==>", (t.Constant(False), _)):
-            return True
-        case t.Op("==>", (premise, conclusion)) if is_trivial(conclusion, given + t.operands_of("&&", premise)):
-            return True
-        case t.Op("==" | "<==>" | "<=" | ">=", (left, right)) if alike(left, right):
-            return True
-        case t.Quantifier("forall", _, _, body) if is_trivial(body, given):
-            return True
-    return any(alike(term, fact) for fact in given)
+            return all(map(is_trivial, operands))
+        case t.Op("||", operands):
+            return any(map(is_trivial, operands))
+        case t.Op("==>", (premise, conclusion)):
+            return is_trivial(conclusion) or alike(premise, conclusion)
+        case t.Op("==" | "<==>" | "<=" | ">=", (left, right)):
+            return alike(left, right)
+        case t.Quantifier("forall", _, _, body):
+            return is_trivial(body)
+    return isinstance(term, t.Constant) and term.value is True
 
 
 class Appraisal:
@@ -108,13 +104,13 @@ class Appraisal:
         )
 
     def _emptiness(self, term: Term) -> Cause | None:
-        if is_trivial(term, []):
+        if is_trivial(term):
             return "logic"
         if is_opaque(term) or self._is_plainly_real(term) or self._can_be(term, False):
             return None
         if not self.study.proves(term):
             return None if reads_result(term, self.routine) else "inputs"
-        if self.study.requires and not isinstance(self.study.prover.find(t.logic("!", term)), Impossible):
+        if self.study.requires and not self.study.prover.excludes(t.logic("!", term)):
             return "requires"
         if any(isinstance(part, t.Old | t.Unchanged) for part in t.walk(term)):
             return "frame"
