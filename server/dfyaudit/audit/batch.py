@@ -70,7 +70,8 @@ def audit_paths(
 
     if on_start:
         on_start(len(setups))
-    for stored in stored_reports(store, task, setups) if options.cache else ():
+    # A stored report would leave the folder of confirming programs empty.
+    for stored in stored_reports(store, task, setups) if options.cache and not options.keep_confirmations else ():
         deliver(stored)
     waiting = [setup for setup in setups if setup.shown not in reports]
     groups = grouped(waiting) if task.dafny else [(setup,) for setup in waiting]

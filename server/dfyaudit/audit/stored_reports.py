@@ -59,8 +59,7 @@ def _key(task: Task, setup: Setup) -> str:
     dafny = task.dafny.identity if task.dafny else task.no_dafny
     project = setup.project and (setup.project.path, setup.flags, task.listings[setup.project.path])
     places = setup.shown, setup.path, setup.spec, setup.tests
-    confirming = task.options.confirm, task.options.keep_confirmations
-    return "report:" + digest(_installation(), dafny, project, places, setup.settings, confirming)
+    return "report:" + digest(_installation(), dafny, project, places, setup.settings, task.options.confirm)
 
 
 @cache
