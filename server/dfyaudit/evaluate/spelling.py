@@ -72,12 +72,9 @@ class _Speller:
             return _rows([self.spell(*cell) for cell in stored(ref, self.heap)], ref.shape)
         name, contents = str(ref.type).partition("<")[0].removesuffix("?"), self.heap.get(ref, {})
         self.names[ref] = path or f"{name}(…)"
-        fields = [
-            f"{field.short_name} := {self.spell(contents[field], type_of(field, ref), path and member_name(path, field))}"
-            for field in sorted(fields_of(ref), key=lambda field: field.ghost)
-            if field in contents
-        ]
-        return f"{name}({', '.join(fields)})"
+        fields = sorted((field for field in fields_of(ref) if field in contents), key=lambda field: field.ghost)
+        texts = [self.spell(contents[f], type_of(f, ref), path and member_name(path, f)) for f in fields]
+        return f"{name}({', '.join(map('{0.short_name} := {1}'.format, fields, texts))})"
 
 
 def _rows(cells: list[str], shape: tuple[int, ...]) -> str:

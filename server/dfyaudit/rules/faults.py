@@ -17,9 +17,11 @@ def clauses_with(fault: Fault, case: Case) -> Iterator[Worth]:
 
 
 def fault_of(worth: Worth, case: Case) -> Fault | None:
-    if worth.named and not worth.binds and not worth.hollow and not only_restates(worth, case):
-        if worth.empty in ("logic", "type", "requires", "frame") or not (case.bound == "pass" or case.unreadable):
-            return "ineffective"
+    in_name_only = worth.named and not worth.binds and not worth.hollow and not only_restates(worth, case)
+    # A fact about the inputs is harmless when another clause does bind.
+    harmless = worth.empty in (None, "inputs") and (case.bound == "pass" or case.unreadable)
+    if in_name_only and not harmless:
+        return "ineffective"
     if worth.hollow:
         return "hollow"
     if worth.impossible:

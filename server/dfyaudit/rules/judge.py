@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import closing
+
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.report import Bound
 from dfyaudit.rules import evidence
@@ -15,7 +17,9 @@ def judge(declaration: Declaration, brief: Brief, *, search: bool) -> Judgement:
     """Without `search`, layer 2 alone. A failure in here costs only this declaration its verdicts."""
     try:
         if isinstance(declaration, Routine):
-            return _judge(Case(declaration, brief, searching=search))
+            case = Case(declaration, brief, searching=search)
+            with closing(case.study.prover):
+                return _judge(case)
         rule = catalog()["unproved-assumption"]
         return Judgement(
             notes=tuple(_note(rule, remark, declaration) for remark in unproved_assumption.remarks(declaration))

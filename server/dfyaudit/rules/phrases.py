@@ -65,7 +65,7 @@ def the_example(demand: Demand) -> str:
 
 
 def witness(trial: Trial, body: State | None = None, accepted: State | None = None) -> Witness:
-    results = [result and trial.spelled_result(result) for result in (body, accepted)]
+    results = [trial.spelled_result(result) if result else None for result in (body, accepted)]
     return Witness(trial.spelled_inputs(), *results)
 
 

@@ -82,7 +82,7 @@ def _wanted(trial: Trial, condition: Term, returned: State | None) -> tuple[list
     start = returned or next(guesses(trial, 1), None)
     if start is None:
         return [], False
-    slots, study = trial.slots(start), trial.study
+    slots, study = trial.changeable(start), trial.study
     changes: dict[Slot, Value] = {}
     for left, right in (pair for part in t.operands_of("&&", condition) for pair in equated(part)):
         slot = next((slot for slot in slots if stands_for(left, slot)), None)

@@ -19,7 +19,7 @@ Change = list[tuple[Slot, Value]]
 
 def near(trial: Trial, result: State, most: int) -> Iterator[State]:
     """Edits of a result: of one part, and of parts that are likely to be tied to each other."""
-    slots = trial.slots(result)
+    slots = trial.changeable(result)
     each = max(most // max(len(slots), 1), 6)
     singles = [_edits(trial, slot, slots, each) for slot in slots]
     for change in interleaved(*singles, _joint_edits(slots)):

@@ -216,7 +216,7 @@ class _Replay:
         condition, mentioned = written, free_in(written)
         about = [number for number, call in enumerate(self.calls) if not mentioned.isdisjoint(call.outs)]
         direct = [part for part in t.walk(written) if isinstance(part, t.Call) and part.function is self.routine]
-        if not about and len(direct) == 1 and free_in(direct[0]) <= self._literals():
+        if not about and len(direct) == 1 and not reads_heap(direct[0]) and free_in(direct[0]) <= self._literals():
             result = Variable("result", direct[0].type)
             if self._note(direct[0].receiver, direct[0].arguments, {t.var(result): self.routine.outs[0]}):
                 condition = t.rewrite(written, lambda part: t.var(result) if part is direct[0] else None)

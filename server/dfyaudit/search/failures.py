@@ -10,11 +10,10 @@ from dfyaudit.evaluate import Broke, Returned
 from dfyaudit.evaluate.values import State
 from dfyaudit.program.declarations import Clause, TypeDefinition
 from dfyaudit.search.candidates import guesses, near
-from dfyaudit.search.gaps import affordable, smaller_trials
+from dfyaudit.search.gaps import affordable
 from dfyaudit.search.reading import has_results
+from dfyaudit.search.shrinking import shrink
 from dfyaudit.search.study import Study, Trial, lightest
-
-_SHRINK_STEPS = 4_000
 
 
 class Failure(Struct, frozen=True, eq=False):
@@ -32,10 +31,7 @@ def failing_input(study: Study, *, thorough: bool) -> Failure | None:
     trials = affordable(study, 40, 4_000) if thorough else affordable(study, 10, 600)
     suspects = [trial for trial in trials if trial.body_verdict is False or isinstance(trial.run, Broke)]
     failure = next(filter(None, map(_failure, lightest(suspects)[:3])), None)
-    limit = study.evaluator.spent + _SHRINK_STEPS
-    while failure and (less := next(filter(None, map(_failure, smaller_trials(failure.trial, limit))), None)):
-        failure = less
-    return failure
+    return failure and shrink(failure.trial, failure, _failure)
 
 
 def _failure(trial: Trial) -> Failure | None:

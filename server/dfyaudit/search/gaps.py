@@ -10,22 +10,18 @@ from msgspec import Struct
 
 from dfyaudit.evaluate import Returned, Stuck
 from dfyaudit.evaluate.values import State
-from dfyaudit.program.types import INT, Collection, base
 from dfyaudit.search.candidates import guesses, near
 from dfyaudit.search.latitude import FAILURE, ORDER, TIE, Latitude
 from dfyaudit.search.reading import changes_state, definitions, holds_reference, is_opaque, opened
-from dfyaudit.search.slots import replaced, slots_of
+from dfyaudit.search.shrinking import shrink
 from dfyaudit.search.study import Study, Trial, lightest
 from dfyaudit.search.trivial import Trivial, trivial_programs
-from dfyaudit.search.variants import smaller
 from dfyaudit.solve import Impossible, Model
 
 INPUTS = 100
 _FIRST_INPUTS = 10
 _INPUT_STEPS = 12_000
 _SEARCH_STEPS = 30_000
-_SHRINK_STEPS = 6_000
-_SOLVED_INPUTS = 2
 
 
 class Second(Struct, frozen=True, eq=False):
@@ -209,12 +205,12 @@ class Search:
     def _solve_fixed(self) -> Second | None:
         """Edits cannot reach a result that differs in many places at once; the solver can."""
         trials = lightest([trial for trial in self.trials if trial.result] or self.trials)
-        for trial in dict.fromkeys(trials[len(trials) * k // 4] for k in (2, 1)[: _SOLVED_INPUTS * bool(trials)]):
+        for trial in dict.fromkeys(trials[len(trials) // share] for share in (10, 3) if trials):
             known = [trial.result] if trial.result else []
             for _ in range(2):
                 answer = self.study.prover.find(*self.study.ensures, entry=trial.entry, unlike=known)
-                if isinstance(answer, Impossible) and known and not trial.result:
-                    self.refuted_inputs += 1
+                if isinstance(answer, Impossible) and known:
+                    self.refuted_inputs += not trial.result
                 if not (isinstance(answer, Model) and trial.keeps_frame(answer.exit) and trial.accepts(answer.exit)):
                     break
                 known.append(answer.exit)
@@ -255,41 +251,18 @@ class Search:
         return Second(trial, trial.result, other, self.latitude.explain(trial, trial.result, other))
 
     def _shrink(self, second: Second, program: Trivial | None) -> Second:
-        limit = self.study.evaluator.spent + _SHRINK_STEPS
-        if program and self._against(second.trial, program) is None:
-            program = None
-        while second.latitude is None or program:
-            for trial in smaller_trials(second.trial, limit):
-                found = self._against(trial, program) if program else self.gap_at(trial, 12)
-                if found and found.latitude == second.latitude and found.from_body >= second.from_body:
-                    second = found
-                    break
-            else:
-                break
-        return second
+        shown_by = program if program and self._against(second.trial, program) else None
+
+        def again(trial: Trial) -> Second | None:
+            found = self._against(trial, shown_by) if shown_by else self.gap_at(trial, 12, _carried(second, trial))
+            return (
+                found if found and found.latitude == second.latitude and found.from_body >= second.from_body else None
+            )
+
+        return shrink(second.trial, second, again) if shown_by or second.latitude is None else second
 
 
-def smaller_trials(trial: Trial, limit: int) -> Iterator[Trial]:
-    """Legal inputs that are one step smaller, until the evaluator has spent `limit` steps."""
-    study, slots = trial.study, slots_of(trial.entry)
-    changes = [[(slot, less)] for slot in slots for less in islice(smaller(slot.value, slot.type), 12) if slot.key]
-    sized = [
-        slot
-        for slot in slots
-        if slot.key and type(slot.value) is tuple and isinstance(base(slot.type), Collection) and slot.value
-    ]
-    if sized:
-        counters = [
-            (slot, slot.value - 1) for slot in slots if base(slot.type) == INT and slot.value == len(sized[0].value)
-        ]
-        changes[:0] = [
-            [(slot, cut(slot.value)) for slot in sized] + more
-            for cut in (lambda v: v[:-1], lambda v: v[1:])
-            for more in ([], counters)
-        ]
-    for change in changes:
-        if study.evaluator.spent > limit:
-            return
-        entry = replaced(trial.entry, change, {})
-        if study.inputs.is_legal(entry):
-            yield Trial(study, entry)
+def _carried(second: Second, trial: Trial) -> list[State]:
+    """The same wrong outs, offered for another input."""
+    plain = not changes_state(trial.study.routine) and not any(holds_reference(out.type) for out in second.other.values)
+    return [State(second.other.values, trial.entry.heap)] if plain else []

@@ -174,7 +174,8 @@ class Generator:
         if shape.nullable and (depth > min(self.size, 3) or self.random.random() < 0.1):
             return None
         shape = structs.replace(shape, nullable=False)
-        twins = [ref for ref in self.heap if ref.type == shape]
+        # An object with nothing in it may be one that a constructor has yet to build.
+        twins = [ref for ref in self.heap if ref.type == shape and (self.heap[ref])]
         if twins and (self.random.random() < 0.06 if not depth else depth > 3 and not isinstance(shape, Array)):
             return self.random.choice(twins)
         if isinstance(shape, Array):

@@ -120,7 +120,7 @@ class Inputs:
             if not (slots := slots_of(entry)):
                 return None
             slot = choice(slots)
-            options = variants(slot.value, slot.type, self.constants, 10)
+            options = variants(slot.value, slot.type, self.constants, 6)
             if options := [v for v in options if slot.can_hold(v)]:
                 entry = replaced(entry, [(slot, choice(options))], {})
         return entry if self.is_legal(entry) else None

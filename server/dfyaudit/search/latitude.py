@@ -95,7 +95,19 @@ def _is_past_the_end(d: Difference) -> bool:
     if not d.is_sequence:
         return False
     limits = [slot.value for slot in d.same if base(slot.type) == INT and d.role.contract.role(slot).is_a_limit]
-    return any(0 <= n <= min(len(d.mine), len(d.theirs)) and d.mine[:n] == d.theirs[:n] for n in limits)
+    return any(
+        0 <= n <= min(len(d.mine), len(d.theirs)) and d.mine[:n] == d.theirs[:n] for n in limits + _fill_level(d)
+    )
+
+
+def _fill_level(d: Difference) -> list[int]:
+    """How much of its buffer an object uses: the largest of its numbers that is less than the capacity."""
+    buffer = d.slot.array or (d.slot.holder if d.slot.key is None else None)
+    owners = [
+        contents for contents in d.result.heap.values() if isinstance(contents, dict) and buffer in contents.values()
+    ]
+    numbers = [n for owner in owners if buffer for n in owner.values() if type(n) is int and -1 <= n < len(d.mine)]
+    return [max(0, *numbers)] if numbers else []
 
 
 def _is_under_a_flag(d: Difference) -> bool:
@@ -118,7 +130,8 @@ def _is_tolerance(d: Difference) -> bool:
     ]
     tolerance = max((*named, *d.role.contract.small_reals), default=Fraction(0))
     # The tolerance may apply to something computed from the result, such as its square.
-    hemmed_in = tolerance > 0 and d.shape == REAL and not (d.accepts(d.mine + 1) or d.accepts(d.mine - 1))
+    step = 1 if tolerance else Fraction(1, 100)
+    hemmed_in = d.shape == REAL and not (d.accepts(d.mine + step) or d.accepts(d.mine - step))
     return hemmed_in or all(abs(a - b) <= 4 * tolerance * max(1, abs(a)) for a, b, _ in d.leaves())
 
 

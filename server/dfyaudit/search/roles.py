@@ -164,7 +164,7 @@ class Role:
 
     @cached_property
     def is_abstracted(self) -> bool:
-        """The contract fixes what a function makes of it: the collection that it holds, or the number that it spells."""
+        """The contract fixes what a function makes of it: the collection it holds, or the number it spells."""
         shape = base(self.slot.type)
         for call in self.contract.abstractions:
             collects = isinstance(base(call.type), Collection | Datatype)

@@ -147,7 +147,9 @@ class Trial:
     def region(self) -> Region:
         """What the body may change; as much of it as is known."""
         routine = self.study.routine
-        built = [(self.entry.values[routine.this], None)] if routine.kind == "constructor" and routine.this else []
+        built: Region = (
+            [(self.entry.values[routine.this], None)] if routine.kind == "constructor" and routine.this else []
+        )
         try:
             return [*built, *self.study.evaluator.region(routine.modifies, self.entry)] if routine.modifies else built
         except (Unknown, Undefined):
@@ -169,6 +171,14 @@ class Trial:
         return sum(weight(slot.value) for slot in slots_of(self.entry)) + 50 * aliased
 
     def slots(self, result: State) -> list[Slot]:
+        """The parts of a result. An object that is returned counts by its contents, whether it is fresh or not."""
+        framed = {ref for ref, _ in self.region}
+        returned = {value for value in result.values.values() if isinstance(value, Ref)} - framed
+        known = {ref: name for ref, name in self.names.items() if ref not in returned} if returned else self.names
+        return slots_of(result, self.region, known)
+
+    def changeable(self, result: State) -> list[Slot]:
+        """The parts of a result that another body could have given other values."""
         return slots_of(result, self.region, self.names)
 
     def outcome(self, result: State) -> dict[str, Value]:

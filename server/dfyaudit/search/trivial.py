@@ -31,7 +31,8 @@ class Trivial(Struct, frozen=True, eq=False):
         return f"{names} := {', '.join(self.texts)};" if self.values else ""
 
     def result(self, trial: Trial) -> State:
-        values, heap = {}, trial.entry.heap
+        values: dict[Variable, Value] = {}
+        heap = trial.entry.heap
         for out, term in self.values.items():
             if isinstance(term, s.NewArray) and isinstance(term.type, Array):
                 values[out] = Ref(len(heap), term.type, (0,))
@@ -88,9 +89,8 @@ def _options(study: Study, type: Type) -> Iterator[tuple[Term, str]]:
         shape = parameter.type
         if type in (shape, base(shape)) and not parameter.ghost:
             yield t.var(parameter), parameter.name
-        elif isinstance(shape, Array) and shape.dimensions == 1 and not shape.nullable:
-            if type == Collection("seq", arguments=shape.arguments):
-                yield t.Op("elements", (t.var(parameter),), type=type), f"{parameter.name}[..]"
+        elif shape == Array(arguments=type.arguments) and type == Collection("seq", arguments=shape.arguments):
+            yield t.Op("elements", (t.var(parameter),), type=type), f"{parameter.name}[..]"
     yield from constants[1:]
 
 

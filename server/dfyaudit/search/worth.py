@@ -6,6 +6,7 @@ Samples can only show that a clause has force. That it has none is always proved
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import chain, islice
 from typing import Literal
 
@@ -93,7 +94,7 @@ class Appraisal:
         effective = any(self._matters(call, part) for part, call in live)
         return Worth(
             clause=clause,
-            empty=None if real else min(filter(None, causes.values()), key=_RANK.index),
+            empty=None if real else next(cause for cause in _RANK if cause in causes.values()),
             named=tuple(dict.fromkeys(call.function for call in named)),
             binds=tuple(dict.fromkeys(call.function for _, call in live)) if effective else (),
             hollow=next(iter(hollow), None),
@@ -191,9 +192,10 @@ def is_hollow(predicate: Routine) -> bool:
     if not isinstance(body, Term) or predicate.overridden_by or is_extreme(predicate):
         return False
     study = Study(predicate)
-    if any(study.evaluator.holds(body, trial.entry, steps=500) is False for trial in study.trials(12)):
-        return False
-    return study.proves(body) and not study.is_contradictory
+    with closing(study.prover):
+        if any(study.evaluator.holds(body, trial.entry, steps=500) is False for trial in study.trials(12)):
+            return False
+        return study.proves(body) and not study.is_contradictory
 
 
 def _decides(call: t.Call, term: Term) -> bool:

@@ -46,8 +46,8 @@ def check(case: Case) -> Iterator[Remark]:
             for clause in case.routine.ensures:
                 equations = [pair for part in conjuncts([clause]) for pair in equated(part)]
                 if any(alike(left, out) and alike(right, call) for left, right in equations):
-                    message = f"{case.name} only calls {function.short_name}, which its ensures compares it with, so the proof checks nothing"
-                    yield Remark(case.span_of(clause), message)
+                    message = f"{case.name} only calls {function.short_name}, which its ensures compares it with"
+                    yield Remark(case.span_of(clause), f"{message}, so the proof checks nothing")
                     return
 
 

@@ -38,7 +38,8 @@ def check(case: Case) -> Iterator[Remark]:
         return
     trial, result, clause = failure.trial, failure.result, failure.clause
     if failure.broke:
-        span, how = failure.broke.span or case.name_span, f"the body {failure.broke.what}"
+        written_here = case.routine.body_home.entry is case.routine.entry
+        span, how = (written_here and failure.broke.span) or case.name_span, f"the body {failure.broke.what}"
     else:
         assert result is not None
         broken = f"ensures {case.quote(clause)}" if clause else "the result's type"

@@ -1,7 +1,8 @@
 """A declaration without a body promises what no result can deliver.
 
-Dafny checks a body against its contract, but it takes a contract without one on trust. If for some legal input no result
-meets the `ensures`, a call with that input proves `false`, and so everything after it. Such an extern is not trusted.
+Dafny checks a body against its contract, but it takes a contract without one on trust. If for some legal input no
+result meets the `ensures`, a call with that input proves `false`, and so everything after it. Such an extern is not
+trusted.
 
 ```dafny bad
 method {:extern} PickIndex(length: nat) returns (i: nat)

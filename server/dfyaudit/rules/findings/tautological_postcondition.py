@@ -38,5 +38,6 @@ SEVERITY = "warning"
 def check(case: Case) -> Iterator[Remark]:
     for worth in clauses_with("tautological", case):
         assert worth.empty is not None
-        message = f"tautological postcondition: {case.quote(worth.clause)} says nothing about {case.name}, as {WHY_EMPTY[worth.empty]}"
+        claim = f"{case.quote(worth.clause)} says nothing about {case.name}"
+        message = f"tautological postcondition: {claim}, as {WHY_EMPTY[worth.empty]}"
         yield Remark(worth.clause.syntax.span, message, "hint" if only_restates(worth, case) else None)

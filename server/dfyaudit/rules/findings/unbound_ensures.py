@@ -1,7 +1,7 @@
 """The `ensures` says something, but through no spec predicate.
 
-A named predicate is a specification that can be reviewed once, reused, and tested on its own. A condition written inline
-easily drifts from it, or says only the part that was easy to prove.
+A named predicate is a specification that can be reviewed once, reused, and tested on its own. A condition written
+inline easily drifts from it, or says only the part that was easy to prove.
 
 It is only a hint when the inline contract leaves one result, or only latitude that looks intended. The setting
 `inline-binds` lets inline contracts pass layer 2.

@@ -1,7 +1,8 @@
 """The contract accepts a wrong result.
 
-The witness is a legal input and a result that the whole contract accepts, though it differs from the body's or breaks an
-example. Both were evaluated exactly. A body that returned it would verify just as well, and callers cannot rule it out.
+The witness is a legal input and a result that the whole contract accepts, though it differs from the body's or breaks
+an example. Both were evaluated exactly. A body that returned it would verify just as well, and callers cannot rule it
+out.
 
 A second result that looks intended, such as a tie, is a `loose-postcondition` instead.
 
