@@ -20,6 +20,9 @@ class Allowance(Struct, frozen=True):
     start: int
     end: int
 
+    def covers(self, code: str, offset: int) -> bool:
+        return code in self.codes and self.start <= offset < self.end
+
 
 def allowances_in(outline: Outline) -> Iterator[Allowance]:
     """After code, a comment covers its line. Alone, it covers the next line, or the declaration that starts there."""

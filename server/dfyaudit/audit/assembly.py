@@ -115,7 +115,7 @@ def _finding(analysis: Analysis, lines: Lines, note: Note, subject: Subject | No
         # It is about text in another file, such as a hidden test or an inherited clause.
         span = Span(*subject.places[2:4]) if subject else Span(0, 0)
         note = structs.replace(note, related=((note.place, "it is written here"), *note.related))
-    if any(note.code in allowed.codes and allowed.start <= span.start < allowed.end for allowed in analysis.allowances):
+    if any(allowed.covers(note.code, span.start) for allowed in analysis.allowances):
         return None
     return Finding(
         code=note.code,
