@@ -65,11 +65,11 @@ step("columns count bytes", function()
 end)
 
 replace("x + 1", "x")
-vim.cmd.write()
+vim.cmd("silent write")
 step("saving shows Dafny's error", function() return shows("verifier") and shows("verifier").source == "dafny" end)
 
 replace("y := x;", "y := x + 1;")
-vim.cmd.write()
+vim.cmd("silent write")
 step("hover shows the layer", function() return hover("Next"):find("Layer 1 of 3") end)
 
 step("the mended method is unbound", function() return shows("unbound-ensures") and not shows("verifier") end)
@@ -78,7 +78,7 @@ step("the fix takes the warning away", function()
   return vim.fn.search("ensures IsPositive(y)", "nw") > 0 and not shows("unbound-ensures")
 end)
 
-vim.cmd.write()
+vim.cmd("silent write")
 code_action("true", "Explain tautological-postcondition")
 step("the rule's page opens", function() return vim.fn.expand("%:t") == "tautological-postcondition.md" end)
 

@@ -18,7 +18,8 @@ const codeServer = [
   ...["--user-data-dir", join(scratch, "data"), "--extensions-dir", join(scratch, "extensions")],
   ...["--config", join(scratch, "config.yaml")],
 ];
-const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: scratch, XDG_CONFIG_HOME: scratch };
+// Without VSCODE_CLI, the editor would swap our PATH for that of a login shell.
+const env = { ...process.env, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: scratch };
 
 async function story(page) {
   const lens = (text) => page.locator(".codelens-decoration", { hasText: text });
@@ -34,7 +35,7 @@ async function story(page) {
     await page.locator(".statusbar-item", { hasText: "Of 2: 2 verified, 0 bound, 0 captured" }).waitFor();
   });
   await step(page, "dafny-on-save", async () => {
-    await goTo(page, "6:13");
+    await goTo(page, "6:12");
     await page.keyboard.type("-");
     await page.keyboard.press("Control+S");
     await problem(/postcondition (could not|might not).*dafny/i).waitFor();

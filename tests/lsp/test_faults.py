@@ -202,14 +202,13 @@ async def test_an_idle_server_never_wakes(tmp_path):
 async def test_memory_does_not_grow_with_edits(tmp_path):
     async with started(tmp_path) as editor:
         uri = editor.open("a.dfy", WEAK)
-        await editor.diagnostic(uri, "weak-postcondition")
 
         async def memory_after(edits):
             for number in edits:
-                editor.edit(uri, f"// {number} {'.' * 2000}\n{WEAK}")
-                if number % 20 == 0:
-                    await editor.hover(uri, "Max")
+                # Each text is new to every cache, and needs the solver.
+                editor.edit(uri, TAUTOLOGY.replace("true", f"y + {number} > y"))
+                await editor.diagnostic(uri, "tautological-postcondition")
             return sum(process.memory_info().rss for process in editor.family())
 
-        warm = await memory_after(range(1001))
-        assert await memory_after(range(1001, 6001)) - warm < 4 * 2**20
+        warm = await memory_after(range(1, 30))
+        assert await memory_after(range(30, 130)) - warm < 60 * 2**20

@@ -23,6 +23,9 @@ async def server(tmp_path_factory):
 def editor(server, tmp_path):
     server.folder = tmp_path / "é folder"
     server.folder.mkdir()
+    for uri in server.texts:
+        server.close(uri)
+    server.texts.clear()
     server.configure()
     server.received.clear()
     return server
@@ -72,7 +75,7 @@ async def test_hover_on_a_clause_and_on_a_spec_predicate(editor):
 
 async def test_a_complete_inline_spec_leads_with_that(editor):
     uri = editor.open("a.dfy", TAUTOLOGY.replace("true", "y == x + x"))
-    await editor.diagnostic(uri, "unbound-ensures")
+    await until(lambda: editor.received[types.WORKSPACE_CODE_LENS_REFRESH])
     assert "fully pinned, written inline" in (await editor.hover(uri, "Double")).splitlines()[0]
     levels = {each.severity for sent in editor.publications(uri) for each in sent.diagnostics}
     assert levels == {types.DiagnosticSeverity.Hint}
@@ -95,6 +98,21 @@ async def test_the_code_lens_leads_to_the_cheating_implementation(editor):
     await editor.command(lens.command.command.removeprefix("dfyaudit."), *lens.command.arguments)
     (shown,) = await until(lambda: editor.received[types.WINDOW_SHOW_DOCUMENT])
     assert "y := " in page(shown.uri)
+
+
+async def test_a_half_typed_declaration_keeps_the_line_of_its_lens(editor):
+    uri = editor.open("a.dfy", WEAK)
+    assert [lens.range.start.line for lens in await editor.lenses(uri)] == [2]
+    editor.edit(uri, "\n" + WEAK.replace("else a;", "else"))
+    (lens,) = await editor.lenses(uri)
+    assert (lens.range.start.line, lens.command.title) == (3, "Not audited: it does not parse")
+    editor.edit(uri, "")
+    assert not await editor.lenses(uri)
+
+
+async def test_a_file_past_the_size_limit_says_so(editor):
+    uri = editor.open_uri("untitled:large", " " * 5_000_000)
+    assert (await editor.diagnostic(uri, "not-audited")).severity == types.DiagnosticSeverity.Information
 
 
 async def test_an_exact_contract_has_no_cheating_implementation(editor):

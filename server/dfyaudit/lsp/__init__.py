@@ -26,8 +26,10 @@ def serve() -> None:
 
     # Started first, so that they warm up while pygls is being imported.
     with Workers() as workers:
+        from dfyaudit.audit.stack import collect_seldom
         from dfyaudit.lsp.server import create_server
 
+        collect_seldom()
         create_server(workers).start_io(incoming, outgoing)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -21,20 +22,25 @@ AUDIT_WORKSPACE = "dfyaudit.auditWorkspace"
 EXPLAIN = "dfyaudit.explain"
 SHOW_CHEAT = "dfyaudit.showCheat"
 
+_KEYWORD = r"\b(?:method|constructor|function|predicate|iterator)(?: +\{:[^}\n]*\})*"
+
 
 def lenses(audited: Audited, positions: Positions) -> Iterator[types.CodeLens]:
-    """The layer of each declaration that has more than layer 1 to reach."""
-    for declaration in audited.report.declarations:
-        layers = [verdict for verdict, _ in verdicts.layers(declaration)]
-        if len(layers) > 1:
-            place = positions.range(declaration)
-            title = f"{verdicts.headline(declaration)}: {', '.join(layers)}"
-            if verdicts.cheat(audited.report, declaration):
-                yield types.CodeLens(
-                    place, types.Command(title, command=SHOW_CHEAT, arguments=[audited.uri, place.start.line])
-                )
-            else:
-                yield types.CodeLens(place, types.Command(title, command=AUDIT_FILE, arguments=[audited.uri]))
+    def lens(place: types.Range, title: str, *, cheat: bool) -> types.CodeLens:
+        command, arguments = (SHOW_CHEAT, [audited.uri, place.start.line]) if cheat else (AUDIT_FILE, [audited.uri])
+        return types.CodeLens(place, types.Command(title, command=command, arguments=arguments))
+
+    cheats = verdicts.cheats(audited.report)
+    for declaration in filter(verdicts.has_contract, audited.report.declarations):
+        yield lens(positions.range(declaration), verdicts.in_brief(declaration), cheat=declaration.name in cheats)
+
+    # A lens takes a line, so the text would jump under the cursor if it went whenever a statement is half typed.
+    read = {declaration.line - 1 for declaration in audited.report.declarations}
+    for name in audited.lost:
+        headers = re.finditer(rf"{_KEYWORD} +{re.escape(name.rpartition('.')[2])}\b", audited.lines.text)
+        places = (positions.between(*header.span()) for header in headers)
+        if place := next((place for place in places if place.start.line not in read), None):
+            yield lens(place, "Not audited: it does not parse", cheat=False)
 
 
 def quick_fix(editor: Editor, audited: Audited, findings: list[Finding], fix: Fix) -> types.CodeAction:
@@ -59,7 +65,7 @@ def explanations(audited: Audited, findings: list[Finding], line: int) -> Iterat
     """The actions that teach rather than edit."""
     declaration = declaration_at(audited.report, line)
     commands = []
-    if declaration and verdicts.cheat(audited.report, declaration) in findings:
+    if declaration and verdicts.cheats(audited.report).get(declaration.name) in findings:
         commands.append(
             types.Command("Show the cheating implementation", command=SHOW_CHEAT, arguments=[audited.uri, line])
         )

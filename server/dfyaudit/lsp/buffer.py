@@ -12,6 +12,7 @@ from pygls.uris import to_fs_path
 
 from dfyaudit.audit import editing
 from dfyaudit.audit.editing import Analysis, Proofs
+from dfyaudit.lsp.verdicts import has_contract
 from dfyaudit.report import FileReport, Finding
 from dfyaudit.rules.judgement import Judgement
 from dfyaudit.syntax.lines import Lines
@@ -25,6 +26,8 @@ class Audited(Struct, frozen=True):
     version: int | None
     lines: Lines
     report: FileReport
+    lost: tuple[str, ...] = ()
+    """The declarations that had a contract when they last parsed, and do not parse now."""
 
 
 class Buffer:
@@ -46,6 +49,7 @@ class Buffer:
         self._judgements: dict[bytes, Judgement] = {}
         self._abandoned: set[bytes] = set()
         self._audited: Audited | None = None
+        self._contracts: set[str] = set()
 
     def edit(self, version: int, text: str) -> None:
         self._cursor = _first_difference(self.text, text)
@@ -84,9 +88,13 @@ class Buffer:
         if self._audited is None:
             if isinstance(self._analysis, str):
                 report = not_audited(self.path, self._analysis)
+            elif self._analysis.problem:
+                report = not_audited(self.path, self._analysis.problem)
             else:
                 report = editing.assemble(self._analysis, self._judgements, self.proofs)
-            self._audited = Audited(self.uri, self.version, self._lines, report)
+            lost = set() if report.parsed else self._contracts - {each.name for each in report.declarations}
+            self._contracts = lost | {each.name for each in report.declarations if has_contract(each)}
+            self._audited = Audited(self.uri, self.version, self._lines, report, tuple(sorted(lost)))
         return self._audited
 
 

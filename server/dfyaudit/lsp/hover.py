@@ -36,15 +36,16 @@ def hover(report: FileReport, positions: Positions, at: types.Position) -> types
 
 
 def _declaration(report: FileReport, declaration: DeclarationReport) -> str:
-    layers = verdicts.layers(declaration)
     title = f"**{verdicts.headline(declaration)}**"
     if declaration.bound == "inline" and declaration.captured == "pinned":
         title += ": fully pinned, written inline"
-    elif len(layers) == 1:
-        title += ": no other layer applies"
-    rows = [f"- **{verdict}**: {markdown.text(why)}" if why else f"- **{verdict}**" for verdict, why in layers]
+    elif not verdicts.has_contract(declaration):
+        title += ": only layer 1 applies"
+    rows = [
+        f"- **{verdict}**{': ' if why else ''}{markdown.text(why)}" for verdict, why in verdicts.layers(declaration)
+    ]
     sections = [title, "\n".join(rows)]
-    if (cheat := verdicts.cheat(report, declaration)) and cheat.witness:
+    if (cheat := verdicts.cheats(report).get(declaration.name)) and cheat.witness:
         sections.append(markdown.block(verdicts.witness_table(cheat.witness)))
     if declaration.trusts:
         sections.append("**Trusted without proof:** " + ", ".join(map(markdown.code, declaration.trusts)))

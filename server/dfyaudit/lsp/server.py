@@ -136,7 +136,7 @@ def _route_commands(server: LanguageServer, editor: Editor, scheduler: Scheduler
         audited = await scheduler.audited(uri)
         if not audited or not (declaration := actions.declaration_at(audited.report, line)):
             editor.say("There is no declaration here.")
-        elif finding := verdicts.cheat(audited.report, declaration):
+        elif finding := verdicts.cheats(audited.report).get(declaration.name):
             editor.show_page(pages.cheat_page(finding), otherwise=finding.message)
         else:
             editor.say(f"No cheating implementation of {declaration.name} was found.")

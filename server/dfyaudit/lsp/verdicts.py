@@ -23,7 +23,19 @@ _CAPTURED = {
 
 
 def headline(declaration: DeclarationReport) -> str:
-    return f"Layer {'?' if declaration.layer is None else declaration.layer} of 3"
+    return "Layer not known yet" if declaration.layer is None else f"Layer {declaration.layer} of 3"
+
+
+def in_brief(declaration: DeclarationReport) -> str:
+    first, *others = (verdict for verdict, _ in layers(declaration))
+    if declaration.layer is None:
+        return f"Not verified yet: {', '.join(others)}"
+    return f"{headline(declaration)}: {', '.join([first, *others])}"
+
+
+def has_contract(declaration: DeclarationReport) -> bool:
+    """Whether there is more than layer 1 to reach."""
+    return declaration.bound != "n/a" or declaration.captured != "n/a"
 
 
 def layers(declaration: DeclarationReport) -> list[tuple[str, str]]:
@@ -37,15 +49,11 @@ def layers(declaration: DeclarationReport) -> list[tuple[str, str]]:
     return [(verdict, why) for verdict, why in rows if verdict]
 
 
-def cheat(report: FileReport, declaration: DeclarationReport) -> Finding | None:
-    """The finding that shows how the contract can be met without doing the job."""
-    findings = [
-        finding
-        for finding in report.findings
-        if finding.declaration == declaration.name
-        and (finding.code == "trivial-implementation" or (finding.witness and finding.witness.accepted))
-    ]
-    return min(findings, key=lambda finding: finding.code != "trivial-implementation", default=None)
+def cheats(report: FileReport) -> dict[str | None, Finding]:
+    """By declaration, the finding that shows how its contract can be met without doing the job."""
+    witnessed = [finding for finding in report.findings if finding.witness and finding.witness.accepted]
+    trivial = [finding for finding in report.findings if finding.code == "trivial-implementation"]
+    return {finding.declaration: finding for finding in (*witnessed, *trivial)}
 
 
 def witness_table(witness: Witness) -> str:

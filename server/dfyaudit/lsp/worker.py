@@ -14,7 +14,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
@@ -133,7 +132,10 @@ def cancellation() -> threading.Event:
 def _prepare(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
-    import_module("dfyaudit.lsp.jobs")
+    # Not at the top, where the server would wait for it before it could start the workers.
+    from dfyaudit.audit.stack import collect_seldom
+
+    collect_seldom()
 
 
 def _run(number: int, job: Callable[[], T]) -> T:
