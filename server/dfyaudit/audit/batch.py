@@ -90,6 +90,7 @@ def _blank_task(options: Options, store: Store) -> Task:
     if options.keep_confirmations:
         options = structs.replace(options, keep_confirmations=absolute(options.keep_confirmations))
     try:
-        return Task(setups=(), options=options, dafny=find_dafny(options.dafny, store) if options.verify else None)
+        wanted = options.verify or options.confirm
+        return Task(setups=(), options=options, dafny=find_dafny(options.dafny, store) if wanted else None)
     except DafnyUnavailable as reason:
         return Task(setups=(), options=options, dafny=None, no_dafny=str(reason))

@@ -33,12 +33,17 @@ def audit_files(task: Task, store: Store, runs: Runs | None) -> Iterator[FileRep
     units.sort(key=lambda unit: (len(unit.sources), unit.setup.settings.time_limit))
     for _, grouped in groupby(units, lambda unit: (unit.sources, unit.setup.flags, unit.setup.settings.time_limit)):
         sharing = list(grouped)
-        inquiry = runs and with_deep_stack(partial(Inquiry, sharing, runs))
+        inquiry = with_deep_stack(partial(Inquiry, sharing, runs)) if runs and task.options.verify else None
         searched = [_search(unit) for unit in sharing]
         all_proofs = await_proofs(sharing, inquiry) if inquiry else [Proofs(problem=task.no_dafny)] * len(sharing)
         for unit, (analysis, judgements), proofs in zip(sharing, searched, all_proofs, strict=True):
             report = assemble(analysis, judgements, proofs)
-            if task.options.cache and not task.overlays and (proofs.answer or not inquiry):
+            if runs and task.options.confirm:
+                from dfyaudit.audit.confirming import confirmed
+
+                report = confirmed(report, unit, runs, task.options.keep_confirmations)
+            settled = (proofs.answer or not inquiry) and report.problem == proofs.problem
+            if task.options.cache and not task.overlays and settled:
                 store_report(store, task, unit, report)
             yield report
 

@@ -42,7 +42,7 @@ def reports_of(task: Task) -> Iterator[FileReport]:
     """One for each file, in any order."""
     store = open_store(task.options)
     with Runs(task.dafny, store, task.cores) if task.dafny else nullcontext() as runs:
-        if runs:
+        if runs and task.options.verify:
             first = task.setups[0]
             with suppress(UnreadableFile):
                 runs.start_early(first, task.overlays[first.path] if task.overlays else read_text(first.path))

@@ -1,0 +1,290 @@
+"""Assertions that lead Dafny through a condition at known values, from the inside out.
+
+Dafny does not evaluate. It unfolds a function only so far, compares collections only when asked to, and instantiates a
+quantifier only with terms that it has seen. So the evaluator's way through the condition is written down, one operation
+on literals at a time. Dafny proves each of them: a wrong step loses a confirmation and cannot gain one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import Struct, structs
+
+from dfyaudit.confirm.contract import Contract, Inexpressible
+from dfyaudit.confirm.literals import Literals, shows_its_type
+from dfyaudit.evaluate import Evaluator, Undefined, Unknown
+from dfyaudit.evaluate.guards import free_in
+from dfyaudit.evaluate.values import Function, Heap, State, Value, ordered
+from dfyaudit.program import terms as t
+from dfyaudit.program.declarations import Routine
+from dfyaudit.program.terms import Term, Variable
+from dfyaudit.program.types import BOOL, INT, Arrow, Collection, Instantiation, Product, Type, base, substitute
+from dfyaudit.search.reading import holds_reference
+
+_MAX_STEPS = 160
+_MAX_VISITS = 6_000
+_MAX_INSTANCES = 64
+_EVALUATION_STEPS = 30_000
+_UNKNOWN = object()
+_INFIX = ("+", "-", "*", "in", "!!", "==", "!=", "<", "<=", ">", ">=")
+
+
+class _Frame(Struct, frozen=True):
+    """Where a term is evaluated. `home` is the routine in whose text it is written."""
+
+    values: dict[Variable, Value]
+    heap: Heap
+    home: Routine
+    types: Instantiation = {}
+
+    def binding(self, variables: Sequence[Variable], values: Sequence[Value]) -> _Frame:
+        return structs.replace(self, values=self.values | dict(zip(variables, values, strict=True)))
+
+
+class Steps:
+    def __init__(self, contract: Contract, literals: Literals, evaluator: Evaluator, old: Heap) -> None:
+        self._contract, self._literals, self._evaluator, self._old = contract, literals, evaluator, old
+        self._callable = {function: name for name, function in contract.routine.visible_functions()}
+        self._lines: dict[bool, dict[str, None]] = {True: {}, False: {}}
+        self._named: dict[tuple[str, Type, bool], str] = {}
+        self._called: set[object] = set()
+        self._visits = 0
+
+    @property
+    def before(self) -> list[str]:
+        """Those that speak of the state on entry."""
+        return list(self._lines[True])
+
+    @property
+    def after(self) -> list[str]:
+        return list(self._lines[False])
+
+    def follow(self, term: Term, home: Routine, state: State) -> None:
+        """The state is the one on entry if its heap is the `old` one."""
+        self._visit(term, _Frame(state.values, state.heap, home))
+
+    def _visit(self, term: Term, frame: _Frame) -> None:
+        self._visits += 1
+        if self._visits > _MAX_VISITS or sum(map(len, self._lines.values())) > _MAX_STEPS:
+            return
+        with suppress(Inexpressible):
+            for part, where in self._needed_by(term, frame):
+                self._visit(part, where)
+            if (value := self._value(term, frame)) is not _UNKNOWN:
+                self._state(term, value, frame)
+
+    def _needed_by(self, term: Term, frame: _Frame) -> Iterator[tuple[Term, _Frame]]:
+        """The parts that decide the term's value."""
+        match term:
+            case t.Op("&&" | "||" | "==>" as op, (left, right)):
+                if self._value(left, frame) is (op == "||"):
+                    yield left, frame
+                else:
+                    yield from ((left, frame), (right, frame))
+            case t.If(condition, then, otherwise):
+                yield condition, frame
+                if (way := self._value(condition, frame)) is not _UNKNOWN:
+                    yield then if way else otherwise, frame
+            case t.Old(inner):
+                yield inner, structs.replace(frame, heap=self._old)
+            case t.Let(patterns, values, body):
+                yield from ((value, frame) for value in values)
+                variables = _bound_by(*patterns)
+                if (bound := self._value(structs.replace(term, body=_tuple_of(variables)), frame)) is not _UNKNOWN:
+                    yield body, frame.binding(variables, bound)
+            case t.Match(subject, cases):
+                yield subject, frame
+                yield from self._chosen_case(term, frame) if cases else ()
+            case t.Quantifier(kind, variables, range, body):
+                sought = body if kind == "exists" else t.logic("!", body)
+                condition = t.logic("&&", range, sought) if range else sought
+                yield from ((condition, where) for where in self._instances(variables, condition, frame))
+            case t.Comprehension(variables, range, element, value):
+                never = t.logic("&&", range, t.truth(False))
+                for where in self._instances(variables, never, frame):
+                    yield range, where
+                    if self._value(range, where) is True:
+                        yield from ((part, where) for part in (element, value) if part)
+            case t.Op("seq", (length, t.Lambda(parameters, _, body))):
+                yield length, frame
+                if (count := self._value(length, frame)) is not _UNKNOWN:
+                    yield from ((body, frame.binding(parameters, [i])) for i in _first_indices(count))
+            case t.Lambda() | t.LetSuchThat():
+                pass
+            case _:
+                yield from ((part, frame) for part in t.children(term) if isinstance(part, Term))
+                yield from self._unfolding(term, frame) if isinstance(term, t.Call) else ()
+
+    def _chosen_case(self, term: t.Match, frame: _Frame) -> Iterator[tuple[Term, _Frame]]:
+        probes = tuple(
+            structs.replace(case, value=_tuple_of(_bound_by(case.pattern), t.Constant(number, type=INT)))
+            for number, case in enumerate(term.cases)
+        )
+        if (found := self._value(structs.replace(term, cases=probes), frame)) is not _UNKNOWN:
+            case = term.cases[found[-1]]
+            yield case.value, frame.binding(_bound_by(case.pattern), found[:-1])
+
+    def _instances(self, variables: tuple[Variable, ...], condition: Term, frame: _Frame) -> list[_Frame]:
+        """A binding that meets the condition, or else those that the evaluator ruled out."""
+        tried: list[Value] = []
+        spy = Variable("spy", Arrow(arguments=(*(variable.type for variable in variables), BOOL)))
+        noting = t.Apply(t.var(spy), tuple(map(t.var, variables)), type=BOOL)
+        search = t.Quantifier("exists", variables, None, t.logic("&&", noting, condition), type=BOOL)
+
+        def note(*values: Value) -> bool:
+            tried.append(values)
+            return True
+
+        found = self._value(search, frame.binding([spy], [Function(note)]))
+        chosen = tried[-1:] if found is True else tried[:_MAX_INSTANCES] if found is False else []
+        return [frame.binding(variables, values) for values in chosen]
+
+    def _unfolding(self, call: t.Call, frame: _Frame) -> Iterator[tuple[Term, _Frame]]:
+        function = call.function
+        inputs = [*([function.this] if function.this and call.receiver else []), *function.parameters]
+        values = tuple(self._value(part, frame) for part in (call.receiver, *call.arguments)[-len(inputs) :] if part)
+        key = function, values, id(frame.heap)
+        if key in self._called or any(value is _UNKNOWN for value in values) or len(values) != len(inputs):
+            return
+        self._called.add(key)
+        types = {name: substitute(type, frame.types) for name, type in call.instantiation.items()}
+        inner = _Frame(dict(zip(inputs, values, strict=True)), frame.heap, function, types)
+        yield from ((clause.term, structs.replace(inner, home=clause.home)) for clause in function.requires)
+        if isinstance(function.body, Term):
+            yield function.body, structs.replace(inner, home=function.body_home)
+
+    def _state(self, term: Term, value: Value, frame: _Frame) -> None:
+        if (text := self._operation(term, frame)) is None:
+            return
+        type = substitute(term.type, frame.types)
+        if type == BOOL:
+            fact = text if value else f"!({text})"
+        else:
+            fact = f"{text} == {self._literals.of(value, type)}"
+        self._add(f"assert {fact};", frame)
+
+    def _operation(self, term: Term, frame: _Frame) -> str | None:
+        """The term with values for its operands, if Dafny has anything to learn from it."""
+
+        def operand(part: Term) -> str:
+            return self._operand(self._value(part, frame), substitute(part.type, frame.types), frame)
+
+        match term:
+            case t.Call(function, receiver, arguments):
+                name = f"{operand(receiver)}.{function.short_name}" if receiver else self._callable.get(function)
+                return name and f"{name}({', '.join(map(operand, arguments))})"
+            case t.Comprehension() | t.Op("seq"):
+                return self._as_written(term, frame)
+            case t.Op("index", (subject, *indices)):
+                return f"{operand(subject)}[{', '.join(map(operand, indices))}]"
+            case t.Op("elements", (array,)):
+                return f"{operand(array)}[..]"
+            case t.Op("slice", (subject, *bounds)):
+                sliced = subject.operands[0] if isinstance(subject, t.Op) and subject.op == "elements" else subject
+                # Dafny tells `s[1..]` from `s[1..|s|]`. A bound that was left out has the span of the whole slice.
+                low, high = ("" if bound.span == term.span else operand(bound) for bound in bounds)
+                return f"{operand(sliced)}[{low}..{high}]"
+            case t.Op("update", (subject, index, value)):
+                return f"{operand(subject)}[{operand(index)} := {operand(value)}]"
+            case t.Op("multiset", (subject,)):
+                return f"multiset({operand(subject)})"
+            case t.Op("size", (subject,)) if not _is_sequence(subject.type):
+                return f"|{operand(subject)}|"
+            case t.Op("Keys" | "Values" | "Items" as op, (subject,)):
+                return f"{operand(subject)}.{op}"
+            case t.Op(op, (left, right)) if op in _INFIX and isinstance(base(right.type), Collection):
+                sides = operand(left), operand(right)
+                self._tell_apart(term, frame)
+                return None if op in ("==", "!=") and sides[0] == sides[1] else f"{sides[0]} {op} {sides[1]}"
+        return None
+
+    def _tell_apart(self, term: t.Op, frame: _Frame) -> None:
+        """Mentions the elements by which a collection is compared or searched."""
+        if term.type != BOOL:
+            return
+        operands = term.operands[1:] if term.op == "in" else term.operands
+        values = [self._value(operand, frame) for operand in operands]
+        shape = base(operands[-1].type)
+        assert isinstance(shape, Collection)
+        if len(values) == 2 and values[0] == values[1]:
+            return
+        for operand, value in zip(operands, values, strict=True):
+            whole = t.Constant(value, type=operand.type)
+            if shape.kind == "seq":
+                keys = [t.Constant(index, type=INT) for index in _first_indices(len(value))]
+                probes = [t.Op("index", (whole, key), type=shape.element) for key in keys]
+            else:
+                odd = [
+                    key
+                    for each in values
+                    for key in each
+                    if any(_lookup(each, key) != _lookup(other, key) for other in values)
+                ]
+                keys = [t.Constant(key, type=shape.element) for key in ordered(odd)[:1]]
+                probes = [
+                    t.Op("index", (whole, key), type=INT if shape.kind == "multiset" else shape.arguments[-1])
+                    if shape.kind == "multiset" or (isinstance(value, dict) and key.value in value)
+                    else t.logic("in", key, whole)
+                    for key in keys
+                ]
+            for probe in probes:
+                self._visit(probe, frame)
+
+    def _as_written(self, term: Term, frame: _Frame) -> str | None:
+        """A term that binds variables is quoted, after a `var` for each variable that it uses."""
+        routine, free = self._contract.routine, sorted(free_in(term), key=lambda variable: variable.name)
+        movable = frame.home.scope.module is routine.scope.module and frame.home.owner in (None, routine.owner)
+        own_this = all(self._literals.of(frame.values[v], v.type) == "this" for v in free if v.name == "this")
+        if not movable or not own_this or any(isinstance(part, t.Old) for part in t.walk(term)):
+            return None
+        bindings = (
+            f"var {v.name}: {(type := substitute(v.type, frame.types))} := {self._literals.of(frame.values[v], type)}; "
+            for v in free
+            if v.name != "this"
+        )
+        return f"({''.join(bindings)}{term.span.of(frame.home.entry.text)})"
+
+    def _operand(self, value: Value, type: Type, frame: _Frame) -> str:
+        if value is _UNKNOWN:
+            raise Inexpressible
+        text = self._literals.of(value, type)
+        if shows_its_type(value, type):
+            return f"({text})" if text.startswith("-") or " / " in text else text
+        if "?" in str(type).replace("?<", "") and not holds_reference(type):
+            raise Inexpressible
+        if (key := (text, type, frame.heap is self._old)) not in self._named:
+            name = self._named[key] = self._contract.unused(f"v{len(self._named) + 1}")
+            self._add(f"ghost var {name}: {type} := {text};", frame)
+        return self._named[key]
+
+    def _add(self, line: str, frame: _Frame) -> None:
+        self._lines[frame.heap is self._old][line] = None
+
+    def _value(self, term: Term, frame: _Frame) -> Value:
+        try:
+            return self._evaluator.value(term, State(frame.values, frame.heap), self._old, _EVALUATION_STEPS)
+        except (Unknown, Undefined, KeyError):  # A result that is left open has no value in the frame.
+            return _UNKNOWN
+
+
+def _bound_by(*patterns: t.Pattern) -> list[Variable]:
+    return [part.variable for pattern in patterns for part in t.walk(pattern) if isinstance(part, t.Bind)]
+
+
+def _tuple_of(variables: Sequence[Variable], *more: Term) -> Term:
+    parts = (*map(t.var, variables), *more)
+    return t.Op("display", parts, type=Product(arguments=tuple(part.type for part in parts)))
+
+
+def _first_indices(count: int) -> range:
+    return range(min(count, _MAX_INSTANCES))
+
+
+def _is_sequence(type: Type) -> bool:
+    return isinstance(shape := base(type), Collection) and shape.kind == "seq"
+
+
+def _lookup(collection: Value, key: Value) -> Value:
+    return collection.get(key, _UNKNOWN) if isinstance(collection, dict) else key in collection
