@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 
 from dfyaudit.evaluate.machine import Unknown
 from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value, ordered
-from dfyaudit.program.declarations import Constructor, Field
+from dfyaudit.program.declarations import Constructor, Declaration, Field
 from dfyaudit.program.types import (
     BOOL,
     INT,
@@ -23,6 +24,8 @@ from dfyaudit.program.types import (
     Reference,
     Type,
     base,
+    definition_of,
+    lineage,
 )
 
 Typed = tuple[Value, Type]
@@ -68,8 +71,15 @@ def field_types(constructor: Constructor, type: Datatype) -> list[Type]:
     return [type.definition.instantiate(field.type, type.arguments) for field in constructor.fields]
 
 
+@lru_cache(maxsize=1_024)
+def seen_from(holder: Type, member: Declaration, type: Type) -> Type:
+    """A type written in a member of a class or of one of its traits, with the holder's type arguments put in."""
+    owner = next((above for above in lineage(holder) if definition_of(above) is member.owner), None)
+    return member.owner.instantiate(type, owner.arguments) if member.owner and owner else type
+
+
 def type_of(field: Field, ref: Ref) -> Type:
-    return field.owner.instantiate(field.type, ref.type.arguments) if field.owner else field.type
+    return seen_from(ref.type, field, field.type)
 
 
 def fields_of(ref: Ref) -> tuple[Field, ...]:

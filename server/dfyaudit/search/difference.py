@@ -43,6 +43,12 @@ class Difference(NamedTuple):
     def is_sequence(self) -> bool:
         return isinstance(shape := self.shape, Collection) and shape.kind == "seq"
 
+    @property
+    def in_object(self) -> bool:
+        """It is a field, or an array that is reached through one."""
+        direct = (*self.trial.entry.values.values(), *self.result.values.values())
+        return self.slot.holder is not None and (self.slot.key is not None or self.slot.holder not in direct)
+
     def having(self, value: Value) -> State:
         return replaced(self.result, [(self.slot, value)], self.trial.old)
 

@@ -10,7 +10,7 @@ from random import Random
 from msgspec import structs
 
 from dfyaudit.evaluate import Evaluator, Returned, Unknown
-from dfyaudit.evaluate.anatomy import field_types, fields_of, is_plain_number, type_of
+from dfyaudit.evaluate.anatomy import field_types, fields_of, is_plain_number, seen_from, type_of
 from dfyaudit.evaluate.expressions import inputs_of
 from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Function, Heap, Map, Multiset, Record, Ref, State, Value, ordered
@@ -33,7 +33,6 @@ from dfyaudit.program.types import (
     Reference,
     Type,
     base,
-    substitute,
 )
 from dfyaudit.search.variants import Pool
 
@@ -211,9 +210,8 @@ class Generator:
     def _call(self, routines: list[Routine], receiver: Ref, depth: int) -> bool:
         for _ in range(3):
             routine, heap = self.random.choice(routines), dict(self.heap)
-            assert routine.owner is not None
-            arguments = dict(zip(routine.owner.type_parameters, receiver.type.arguments, strict=False))
-            values = [receiver, *(self.value(substitute(p.type, arguments), depth + 1) for p in routine.parameters)]
+            types = [seen_from(receiver.type, routine, parameter.type) for parameter in routine.parameters]
+            values = [receiver, *(self.value(type, depth + 1) for type in types)]
             entry = State(dict(zip(inputs_of(routine), values, strict=True)), self.heap)
             self.evaluator.spent += 2 * len(self.heap)
             if all(self.evaluator.holds(clause.term, entry) for clause in routine.requires):

@@ -76,9 +76,9 @@ def _reason(d: Difference) -> str | None:
 
 
 def _is_representation(d: Difference) -> bool:
-    ghosts = {slot.name for slot in d.trial.slots(d.result) if slot.ghost and slot.in_object}
-    ghosts_agree = d.slot.in_object and bool(ghosts) and ghosts <= {slot.name for slot in d.same}
-    return ghosts_agree or d.role.is_abstracted
+    ghosts = {slot.name for slot in d.trial.slots(d.result) if slot.ghost and slot.holder}
+    ghosts_agree = bool(ghosts) and ghosts <= {slot.name for slot in d.same}
+    return d.role.is_abstracted or (d.in_object and (ghosts_agree or d.role.is_behind_abstraction))
 
 
 def _is_sentinel(d: Difference) -> bool:

@@ -166,21 +166,23 @@ class Role:
     def is_abstracted(self) -> bool:
         """The contract fixes what a function makes of it: the collection it holds, or the number it spells."""
         shape = base(self.slot.type)
-        for call in self.contract.abstractions:
-            collects = isinstance(base(call.type), Collection | Datatype)
-            if any(map(self.is_, (call.receiver, *call.arguments))):
-                if (isinstance(shape, Datatype) and collects) or (shape == STRING and base(call.type) == INT):
-                    return True
-            elif collects and call.function.reads and self.slot.in_object and not self._is_named:
-                return True
-        return False
+        calls = [call for call in self.contract.abstractions if any(map(self.is_, (call.receiver, *call.arguments)))]
+        if shape == STRING:
+            return any(base(call.type) == INT for call in calls)
+        return isinstance(shape, Datatype) and any(map(_collects, calls))
 
-    @property
-    def _is_named(self) -> bool:
-        """Whether a clause names this field itself, and not only inside a function."""
+    @cached_property
+    def is_behind_abstraction(self) -> bool:
+        """The contract fixes the collection that the state stands for, and does not name this field itself."""
+        if not any(call.function.reads and _collects(call) for call in self.contract.abstractions):
+            return False
         name = re.split(r"[.\[]", self.slot.name.removesuffix("[..]"))[-1]
         parts = [part for clause in self.contract.routine.ensures for part in t.walk(clause.term)]
-        return any(isinstance(part, t.Read) and part.field.short_name == name for part in parts)
+        return not any(isinstance(part, t.Read) and part.field.short_name == name for part in parts)
+
+
+def _collects(call: t.Call) -> bool:
+    return isinstance(base(call.type), Collection | Datatype)
 
 
 def _looks_inside(user: t.Part) -> bool:

@@ -32,8 +32,6 @@ class Slot(Struct, frozen=True, eq=False):
     """None for the cells of `holder`, whose number cannot change."""
     array: Ref | None = None
     """The array that the variable or field refers to, whose cells are the value."""
-    in_object: bool = False
-    """It is a field, or is reached through one."""
 
     @property
     def ghost(self) -> bool:
@@ -75,7 +73,7 @@ class _Survey:
         # Objects in a ghost collection, such as Repr, are bookkeeping for frames and not part of any result.
         elif key.ghost and isinstance(base(type), Collection) and holds_reference(type):
             return
-        self.found.append(Slot(name, value, type, holder, key, array, holder is not None))
+        self.found.append(Slot(name, value, type, holder, key, array))
         for place, ref in () if isinstance(value, Ref) else _objects_in(value, type):
             self.reach(f"{name}[{place}]", ref)
 
@@ -87,9 +85,8 @@ class _Survey:
     def contents(self, name: str, ref: Ref, fields: Iterable[Field]) -> None:
         held = self.heap[ref]
         if ref.shape:
-            owned = any(type(other) is dict and ref in other.values() for other in self.heap.values())
             name += "[..]" * (len(ref.shape) == 1)
-            self.found.append(Slot(name, tuple(held), _cells(ref), ref, None, None, owned))
+            self.found.append(Slot(name, tuple(held), _cells(ref), ref, None))
         for field in fields:
             if field in held:
                 self.holding(member_name(name, field), held[field], type_of(field, ref), ref, field)
