@@ -2,8 +2,9 @@
 
 import re
 import subprocess
+from random import Random
 
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from dfyaudit.evaluate import Evaluator
@@ -44,13 +45,14 @@ FORMS = {
         `multiset<int>` < `multiset<int>`; `multiset<int>` !! `multiset<int>`; `int` in `seq<int>`
         `string` in `seq<string>`; `string` !in `set<string>`; `int` in `map<int, int>`; `Option<int>`.Some?
         forall v | v in `seq<int>` :: v > `int`; exists v | v in `set<int>` :: v == `int`; Sorted(`seq<int>`)
-        exists v: int, w: int :: 0 <= v < w < 4 && v + w == `int`
+        exists v: int, w: int :: 0 <= v < 4 && v < w < 4 && v + w == `int`
     """,
     "real": "`real` + `real`; `real` - `real`; `real` * `real`; `real` / 4.0; -`real`; `int` as real",
     "char": "(`int` % 26 + 97) as char; (`string` + \"c\")[0]; ('b' + 'b' - 'a')",
     "bv8": """
         `bv8` + `bv8`; `bv8` - `bv8`; `bv8` * `bv8`; `bv8` / (`bv8` | 1); `bv8` % (`bv8` | 1); `bv8` & `bv8`
-        `bv8` ^ `bv8`; !`bv8`; -`bv8`; `bv8` << 3; `bv8` >> (`int` % 9); `bv8`.RotateLeft(3); `bv8`.RotateRight(1)
+        `bv8` ^ `bv8`; !`bv8`; -`bv8`; `bv8` << 3; `bv8` >> (`int` % 9)
+        var b := `bv8`\\ b.RotateLeft(3); var b := `bv8`\\ b.RotateRight(1)
         (`int` % 256) as bv8; (`bv8` as bv16 * 3 % 256) as bv8
     """,
     "string": '`string` + `string`; [`char`]; `(int, string)`.1; (`seq<string>` + [""])[0]',
@@ -76,42 +78,32 @@ FORMS = {
     "Option<int>": "Some(`int`); Some(0).(value := `int`)",
     "List<int>": "Cons(`int`, `List<int>`); Cons(0, `List<int>`).tail",
 }
-"""A word in back quotes stands for an expression of that type, and a backslash for a semicolon."""
+"""A word in back quotes stands for an expression of that type, and a backslash for a semicolon.
+
+Only variables are rotated: Dafny 4.11's Python backend drops the parentheses around a rotation's operand.
+"""
 
 
-@st.composite
-def expressions(draw, type, depth, leaves):
-    """Every literal is written through `leaves`, so that it can be hidden from constant folding."""
+def expression(random, type, depth, leaves):
+    """Its literals are added to `leaves`, and written as the parameters p0, p1 and so on."""
     if depth == 0:
-        return leaves(type, draw(st.sampled_from(LITERALS[type])))
+        leaves.append((type, random.choice(LITERALS[type])))
+        return f"p{len(leaves) - 1}"
     forms = [form.strip() for form in re.split("[;\n]", FORMS[type]) if form.strip()]
     forms.append(f"if `bool` then `{type}` else `{type}`")
     if type == "bool":
         forms += [f"`{other}` == `{other}`" for other in LITERALS]
-    form = draw(st.sampled_from(forms)).replace("\\", ";")
-    inner = lambda hole: draw(expressions(hole[1], draw(st.integers(0, depth - 1)), leaves))  # noqa: E731
-    return "(" + re.sub("`(.*?)`", inner, form) + ")"
+    form = random.choice(forms).replace("\\", ";")
+    return f"({re.sub('`(.*?)`', lambda hole: expression(random, hole[1], random.randrange(depth), leaves), form)})"
 
 
-@st.composite
-def cases(draw):
+def case_from(seed):
     """A type and a closed expression; then the same with parameters for literals, and what those are."""
-    type, parameters = draw(st.sampled_from(["bool", "int", *LITERALS])), []
-
-    def leaf(its_type, literal):
-        parameters.append((its_type, literal))
-        return f"p{len(parameters) - 1}"
-
-    open_form = draw(expressions(type, 3, leaf))
-    closed = re.sub(r"\bp(\d+)\b", lambda name: f"({parameters[int(name[1])][1]})", open_form)
-    return type, closed, open_form, parameters
-
-
-def seeded(examples):
-    quiet = list(HealthCheck)
-    return settings(
-        max_examples=examples, derandomize=True, deadline=None, suppress_health_check=quiet, phases=[Phase.generate]
-    )
+    random, leaves = Random(seed), []
+    type = random.choice(["bool", "int"] * 4 + [*LITERALS])
+    open_form = expression(random, type, 3, leaves)
+    closed = re.sub(r"\bp(\d+)\b", lambda name: f"({leaves[int(name[1])][1]})", open_form)
+    return type, closed, open_form, leaves
 
 
 def evaluated(type, closed):
@@ -119,8 +111,9 @@ def evaluated(type, closed):
     return method, Evaluator().value(postcondition(method).operands[1], steps=100_000)
 
 
-@seeded(300)
-@given(cases())
+# Hypothesis favours the first of many choices, which would leave most forms untried, so it only draws the seed.
+@settings(max_examples=150, derandomize=True, deadline=None, phases=[Phase.generate])
+@given(st.integers().map(case_from))
 def test_the_encoding_agrees_with_the_evaluator(case):
     type, closed, open_form, parameters = case
     method, value = evaluated(type, closed)
@@ -139,16 +132,10 @@ def test_the_encoding_agrees_with_the_evaluator(case):
 
 def test_the_evaluator_agrees_with_dafny(dafny4, tmp_path):
     methods = []
-
-    @seeded(300)
-    @given(cases())
-    def collect(case):
-        type, closed, *_ = case
+    for type, closed, *_ in map(case_from, range(400)):
         method, value = evaluated(type, closed)
         comparison = f'var r: {type} := {closed}; print r == {spell(value, method.outs[0].type)}, "\\n";'
         methods.append(f"method Case{len(methods)}() {{ {comparison} }}")
-
-    collect()
     calls = " ".join(f"Case{number}();" for number in range(len(methods)))
     program = tmp_path / "cases.dfy"
     program.write_text("\n".join([COMPILABLE, *methods, f"method Main() {{ {calls} }}"]))

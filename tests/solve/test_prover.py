@@ -104,6 +104,15 @@ def test_a_fixed_heap_keeps_its_objects_and_their_aliasing():
     assert Prover(method).find(postcondition(method), entry=entry, unlike=[model.exit]) == Impossible()
 
 
+def test_references_in_a_fixed_heap_are_followed():
+    text = "method M(c: Cell) requires c.data.Length == 1 modifies c.data ensures c.data[0] == old(c.data[0]) + 1"
+    method = routine(text)
+    prover = Prover(method)
+    model = prover.find(postcondition(method), entry=prover.find(*preconditions(method)).entry)
+    assert verdict(method, model)
+    assert prover.find(postcondition(method), entry=model.entry, unlike=[model.exit]) == Impossible()
+
+
 def test_recursion_is_unfolded_all_the_way_on_a_fixed_input():
     text = """
         predicate Has(s: seq<int>, x: int) { s != [] && (s[0] == x || Has(s[1..], x)) }
@@ -208,6 +217,15 @@ def test_the_same_question_gets_the_same_model():
     method = routine("method M(s: seq<int>, t: set<string>) requires |s| > 4 && Sorted(s) && |t| == 2")
     first, second = (Prover(method).find(*preconditions(method)) for _ in range(2))
     assert isinstance(first, Model) and first == second
+
+
+def test_a_closed_prover_starts_afresh():
+    method = routine("method M(s: seq<int>) requires |s| > 4 && Sorted(s)")
+    prover = Prover(method)
+    prover.close()
+    first = prover.find(*preconditions(method))
+    prover.close()
+    assert isinstance(first, Model) and prover.find(*preconditions(method)) == first
 
 
 def test_importing_the_package_loads_neither_z3_nor_the_encoder():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import cached_property
 from typing import TypeVar
 
 from dfyaudit.evaluate.values import State
@@ -30,13 +29,17 @@ T = TypeVar("T")
 
 
 class Attempts:
+    """All those made about one routine. They share a Z3 context, which the first that needs one starts."""
+
     def __init__(self, routine: Routine) -> None:
         self.routine = routine
+        self.session: Session | None = None
         self.made = 0
 
-    @cached_property
-    def session(self) -> Session:
-        return Session()
+    def close(self) -> None:
+        if self.session is not None:
+            self.session.close()
+        self.session = None
 
     def answer(self, question: Question) -> Answer:
         with ExitStack() as solvers:
@@ -49,8 +52,10 @@ class Attempts:
             least = max(_SMALL, _longest(question.entry) + 1)
             for bound in (least, least + _LARGER):
                 small = self._attempt(question, bound, solvers)
-                if not isinstance(found := _guarded(small.check) or _guarded(small.model), Impossible):
-                    return found
+                if (outcome := _guarded(small.check)) is None:
+                    return _guarded(small.model)
+                if isinstance(outcome, Undecided):
+                    return outcome
             return verdict or _guarded(general.model)
 
     def is_impossible(self, question: Question) -> bool:
@@ -64,10 +69,13 @@ class Attempts:
         return _Attempt(question, encoder, lambda: solvers.enter_context(self._solver(question.effort)))
 
     def _solver(self, effort: int) -> Solver:
+        self.session = self.session or Session()
         return Solver(self.session, milliseconds=_MILLISECONDS * effort)
 
 
 class _Attempt:
+    """One encoding of a question, with a bound or without."""
+
     def __init__(self, question: Question, encoder: Encoder, start: Callable[[], Solver]) -> None:
         self.question, self.encoder, self.script, self.start = question, encoder, encoder.script, start
 
@@ -130,8 +138,6 @@ def _guarded(step: Callable[[], T]) -> T | Undecided:
     except RecursionError:
         return Undecided("an expression that nests too deeply")
     except Exception:  # Ill-typed programs reach the encoder too, and break its assumptions in many ways.
-        if __import__("os").environ.get("SOLVE_DEBUG"):
-            raise
         return Undecided("an expression that the solver cannot encode")
 
 

@@ -168,6 +168,8 @@ class Heap:
         ]
 
     def _lift(self, value: Any, type: Type) -> Symbolic:
+        if self.known is None and self.before is not None:
+            return self.before._lift(value, type)
         numbers = {ref: number for number, (ref, _) in (self.known or {}).items()}
         return lift(self.encoder, value, type, numbers)
 

@@ -61,6 +61,11 @@ class Prover:
 
         return self._attempts.answer(Question(pose, None, 0, effort))
 
+    def close(self) -> None:
+        """Free Z3's memory, about 17 MB, without waiting for the garbage collector. A later question starts afresh."""
+        if "_attempts" in vars(self):
+            self._attempts.close()
+
     @cached_property
     def _attempts(self) -> Attempts:
         from dfyaudit.solve.attempts import Attempts

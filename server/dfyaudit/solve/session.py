@@ -29,7 +29,8 @@ class Session:
         self.library.Z3_del_config(config)
         # Z3's default handler ends the process.
         self.library.Z3_set_error_handler(self.context, None)
-        weakref.finalize(self, self.library.Z3_del_context, self.context).atexit = False
+        self.close = weakref.finalize(self, self.library.Z3_del_context, self.context)
+        self.close.atexit = False
 
     def __call__(self, function: str, *arguments: Any) -> Any:
         result = getattr(self.library, "Z3_" + function)(self.context, *arguments)
