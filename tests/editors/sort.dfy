@@ -1,3 +1,6 @@
+// Dafny verifies this file. It would also verify a sort that
+// throws its input away, since nothing says what r must contain.
+
 predicate Sorted(s: seq<int>) {
   forall i, j :: 0 <= i < j < |s| ==> s[i] <= s[j]
 }

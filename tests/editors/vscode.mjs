@@ -24,6 +24,7 @@ const env = { ...process.env, VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}", XDG_DAT
 async function story(page) {
   const lens = (text) => page.locator(".codelens-decoration", { hasText: text });
   const problem = (text) => page.locator(".markers-panel .monaco-list-row", { hasText: text });
+  const errorOfDafny = problem(/postcondition (could not|might not).*dafny/i);
   const hover = page.locator(".monaco-hover:visible");
 
   await step(page, "warnings", async () => {
@@ -38,15 +39,21 @@ async function story(page) {
     await goTo(page, "6:12");
     await page.keyboard.type("-");
     await page.keyboard.press("Control+S");
-    await problem(/postcondition (could not|might not).*dafny/i).waitFor();
+    await errorOfDafny.waitFor();
     await lens("Layer 0 of 3").waitFor();
   });
   await step(page, "settings-apply-at-once", async () => {
-    writeSettings({ "dfyaudit.showVerifierDiagnostics": false });
-    await problem(/postcondition (could not|might not).*dafny/i).waitFor({ state: "detached" });
+    await command(page, "Preferences: Open User Settings (JSON)");
+    await page.locator(".view-line", { hasText: "chat.disableAIFeatures" }).waitFor();
+    await goTo(page, "1:2");
+    await page.keyboard.insertText('"dfyaudit.showVerifierDiagnostics": false,');
+    await page.keyboard.press("Control+S");
+    await errorOfDafny.waitFor({ state: "detached" });
+    await open(page, "story.dfy");
   });
   await step(page, "hover", async () => {
-    await page.keyboard.press("Backspace");
+    await goTo(page, "6:12");
+    await page.keyboard.press("Delete");
     await page.keyboard.press("Control+S");
     await lens("Layer 1 of 3").nth(1).waitFor();
     await goTo(page, "3:9");
@@ -66,21 +73,22 @@ async function story(page) {
     await lens("Layer 2 of 3").waitFor();
   });
   await step(page, "witness", async () => {
-    await command(page, "View: Toggle Panel Visibility");
+    await command(page, "View: Close All Editors");
+    await command(page, "View: Toggle Primary Side Bar Visibility");
     await open(page, "sort.dfy");
     await lens("Layer 2 of 3: ✓ verified, ✓ bound, ✗ not captured").waitFor();
-    await goTo(page, "5:9");
+    await goTo(page, "8:8");
     await command(page, "Show or Focus Hover");
-    await hover.getByText("also accepted:").waitFor();
+    await hover.getByText("r = []").waitFor();
   });
   await step(page, "cheating-implementation", async () => {
     await command(page, "dfyaudit: Show the Cheating Implementation");
-    await page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("r := [];").first().waitFor();
+    await page.frameLocator("iframe.webview").frameLocator("#active-frame").getByText("r := [];").waitFor();
   });
   await step(page, "rule-page", async () => {
     await command(page, "View: Focus Problems");
-    await page.locator(".markers-panel").getByText("tautological-postcondition").click();
-    await page.locator(".tab", { hasText: "tautological-postcondition.md" }).waitFor();
+    await page.locator(".markers-panel").getByText("trivial-implementation").first().click();
+    await page.locator(".tab", { hasText: "trivial-implementation.dfyaudit.md" }).waitFor();
   });
   await step(page, "workspace", async () => {
     await command(page, "dfyaudit: Audit the Workspace");
@@ -97,10 +105,17 @@ async function step(page, name, actions) {
   }
 }
 
-async function quickOpen(page, typed, shown) {
-  await page.keyboard.press("Control+P");
-  await page.locator(".quick-input-box input").fill(typed);
-  await page.locator(".quick-input-list .monaco-list-row.focused", { hasText: shown }).waitFor();
+async function quickOpen(page, typed, shown, attempts = 12) {
+  const timeout = 10_000;
+  try {
+    await page.keyboard.press("Control+P");
+    await page.locator(".quick-input-box input").fill(typed, { timeout });
+    await page.locator(".quick-input-list .monaco-list-row.focused", { hasText: shown }).waitFor({ timeout });
+  } catch (error) {
+    // The box closes when an editor that was still opening takes the focus.
+    if (attempts === 1) throw error;
+    return quickOpen(page, typed, shown, attempts - 1);
+  }
   await page.keyboard.press("Enter");
 }
 
@@ -112,20 +127,25 @@ async function open(page, name) {
 const command = (page, title) => quickOpen(page, `>${title}`, title);
 const goTo = (page, place) => quickOpen(page, `:${place}`, `line ${place.split(":")[0]}`);
 
-function writeSettings(more) {
+function writeSettings() {
   const settings = {
     "chat.disableAIFeatures": true,
     "breadcrumbs.enabled": false,
-    "editor.hover.above": false,
     "editor.minimap.enabled": false,
     "editor.quickSuggestions": { other: "off" },
+    "extensions.autoCheckUpdates": false,
     "files.autoSave": "off",
+    "git.enabled": false,
+    "json.schemaDownload.enable": false,
+    "npm.fetchOnlinePackageInfo": false,
+    // --disable-telemetry alone does not reach the built-in extensions.
+    "telemetry.telemetryLevel": "off",
+    "workbench.editor.useModal": "off",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
-    ...more,
   };
   mkdirSync(join(scratch, "data/User"), { recursive: true });
-  writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify(settings));
+  writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify(settings, null, 2));
 }
 
 function address(server) {
@@ -138,7 +158,7 @@ function address(server) {
   });
 }
 
-writeSettings({});
+writeSettings();
 execFileSync(node, [...codeServer, "--install-extension", join(client, "dfyaudit.vsix")], { env });
 const flags = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-workspace-trust";
 const server = spawn(node, [...codeServer, ...flags.split(" ")], {
@@ -151,7 +171,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exi
 
 const url = await address(server);
 const browser = await chromium.launch({ executablePath: which.sync("chromium") });
-const page = await browser.newPage({ viewport: { width: 1200, height: 720 }, locale: "en-US" });
+const page = await browser.newPage({ viewport: { width: 1100, height: 680 }, locale: "en-US" });
 page.setDefaultTimeout(120_000);
 await page.route((target) => target.hostname !== "127.0.0.1", (route) => route.abort());
 await page.goto(`${url}?folder=${encodeURIComponent(join(scratch, "project"))}`);

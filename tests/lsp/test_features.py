@@ -62,7 +62,7 @@ async def test_hover_on_a_declaration_shows_its_layers_and_the_witness(editor):
     await editor.diagnostic(uri, "weak-postcondition")
     hover = await editor.hover(uri, "Max")
     assert hover == await editor.hover(uri, "returns")
-    for part in ("not verified yet", "✓ bound", "AtLeast", "✗ not captured", "also accepted:  m = ", "**Next:**"):
+    for part in ("not verified yet", "✓ bound", "AtLeast", "✗ not captured", "also accepts m = ", "**Next:**"):
         assert part in hover
     assert await editor.hover(uri, "then") is None
 

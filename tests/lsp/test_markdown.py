@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from dfyaudit.lsp import markdown
 
-PIECES = [*"[]()<>`*_\\&!#~\"',. \n", "a", "**", "``", "<b>", "&amp;", "[a](command:b)", "https://a.b", "<!--"]
+PIECES = [*"[]()<>`*_\\&!#~\"',. \n", "a", "a = ", "**", "``", "<b>", "&amp;", "[a](command:b)", "https://a.b", "<!--"]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 parser = MarkdownIt().enable("strikethrough")
 
@@ -32,7 +32,7 @@ def test_nothing_breaks_out_of_a_block(source):
 @pytest.mark.parametrize(
     ("sentence", "expected"),
     [
-        ("accepts r = [] for s = [2, 1]; no", "accepts r = `[]` for s = `[2, 1]`; no"),
+        ("accepts r = [] for s = [2, 1]; no", "accepts `r = []` for `s = [2, 1]`; no"),
         ("the body `r := [];` meets it", "the body `r := [];` meets it"),
         ("0 < x && x <= 2 * y", "0 < x && x <= 2 * y"),
         ("binds to is_sorted(r).", "binds to `is_sorted(r)`."),

@@ -124,8 +124,8 @@ class Editor:
 
     def show_summary(self, summary: Summary) -> None:
         self.say(
-            f"Files audited: {summary.files}. Of {summary.audited} declarations, {summary.layer1} verified, "
-            f"{summary.layer2} bound, {summary.layer3} captured."
+            f"Of {summary.audited}: {summary.layer1} verified, {summary.layer2} bound, {summary.layer3} captured. "
+            f"Files audited: {summary.files}."
         )
 
     def show_page(self, uri: str | None, otherwise: str) -> None:

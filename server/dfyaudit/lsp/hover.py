@@ -24,7 +24,7 @@ def hover(report: FileReport, positions: Positions, at: types.Position) -> types
             place = clause
             break
         if any(positions.touches(part, offset, offset) for part in (declaration, declaration.signature)):
-            sections.append(_declaration(report, declaration))
+            sections.append(_declaration(declaration))
             place = declaration.signature
             break
     if binders := _binders(report, _name_at(positions, offset)):
@@ -35,7 +35,7 @@ def hover(report: FileReport, positions: Positions, at: types.Position) -> types
     return types.Hover(contents, positions.range(place) if place else None)
 
 
-def _declaration(report: FileReport, declaration: DeclarationReport) -> str:
+def _declaration(declaration: DeclarationReport) -> str:
     title = f"**{verdicts.headline(declaration)}**"
     if declaration.bound == "inline" and declaration.captured == "pinned":
         title += ": fully pinned, written inline"
@@ -45,8 +45,6 @@ def _declaration(report: FileReport, declaration: DeclarationReport) -> str:
         f"- **{verdict}**{': ' if why else ''}{markdown.text(why)}" for verdict, why in verdicts.layers(declaration)
     ]
     sections = [title, "\n".join(rows)]
-    if (cheat := verdicts.cheats(report).get(declaration.name)) and cheat.witness:
-        sections.append(markdown.block(verdicts.witness_table(cheat.witness)))
     if declaration.trusts:
         sections.append("**Trusted without proof:** " + ", ".join(map(markdown.code, declaration.trusts)))
     if declaration.evidence.next_step:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dfyaudit.report import DeclarationReport, FileReport, Finding, Witness
+from dfyaudit.report import DeclarationReport, FileReport, Finding
 
 _VERIFIED = {
     "pass": "✓ verified",
@@ -54,12 +54,3 @@ def cheats(report: FileReport) -> dict[str | None, Finding]:
     witnessed = [finding for finding in report.findings if finding.witness and finding.witness.accepted]
     trivial = [finding for finding in report.findings if finding.code == "trivial-implementation"]
     return {finding.declaration: finding for finding in (*witnessed, *trivial)}
-
-
-def witness_table(witness: Witness) -> str:
-    rows = {"input": witness.inputs, "the body gives": witness.body, "also accepted": witness.accepted}
-    return "\n".join(
-        f"{label + ':':<16}{', '.join(f'{name} = {value}' for name, value in values.items())}"
-        for label, values in rows.items()
-        if values
-    )
