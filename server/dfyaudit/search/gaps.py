@@ -22,6 +22,8 @@ INPUTS = 100
 _FIRST_INPUTS = 10
 _INPUT_STEPS = 12_000
 _SEARCH_STEPS = 30_000
+_TRIVIAL_DESPITE = (TIE, ORDER, FAILURE)
+"""Latitude that does not excuse a contract which a trivial program meets."""
 
 
 class Second(Struct, frozen=True, eq=False):
@@ -219,13 +221,12 @@ class Search:
         return None
 
     def _conclude(self, second: Second) -> Open:
-        if second.latitude in (None, TIE, ORDER, FAILURE):
-            for program in islice(self._valid_on_samples(second), 2):
-                if program.is_proved(self.study):
-                    shown = self._shown_by(program) or second
-                    if shown.latitude is None or second.latitude is not None:
-                        is_body = program.is_the_body(self.study, self.trials)
-                        return Open(self._shrink(shown, program), program, is_body)
+        for program in islice(self._valid_on_samples(second), 2):
+            shown = self._shown_by(program) or second
+            # A plainly wrong result is a better witness than a trivial program whose own results look intended.
+            telling = shown.latitude is None or (second.latitude is not None and shown.latitude in _TRIVIAL_DESPITE)
+            if telling and program.is_proved(self.study):
+                return Open(self._shrink(shown, program), program, program.is_the_body(self.study, self.trials))
         return Open(self._shrink(second, None))
 
     def _valid_on_samples(self, second: Second) -> Iterator[Trivial]:
@@ -241,8 +242,8 @@ class Search:
     def _shown_by(self, program: Trivial) -> Second | None:
         """An input on which the trivial program and the body part ways."""
         found = (self._against(trial, program) for trial in lightest(self.trials))
-        seconds = list(islice(filter(None, found), 8))
-        return next((second for second in seconds if second.latitude is None), next(iter(seconds), None))
+        seconds = islice(filter(None, found), 8)
+        return min(seconds, key=lambda second: (bool(second.latitude), second.latitude not in _TRIVIAL_DESPITE), default=None)
 
     def _against(self, trial: Trial, program: Trivial) -> Second | None:
         other = program.result(trial)

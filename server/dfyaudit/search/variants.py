@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, islice, zip_longest
+from itertools import chain, combinations, islice, zip_longest
 
 from dfyaudit.evaluate import Unknown
 from dfyaudit.evaluate.anatomy import Typed, components, field_types, is_plain_number, plainest
@@ -139,7 +139,11 @@ def _other_records(value: Record, shape: Datatype, pool: Pool) -> Iterator[Value
         options = [_new_elements(type, pool) for type in field_types(constructor, shape)]
         if constructor is not value.constructor and all(options):
             yield from (Record(constructor, tuple(o[k % len(o)] for o in options)) for k in range(3 if options else 1))
-    yield from (part for part, type in components(value, shape) if type == shape)
+    parts = components(value, shape)
+    yield from (part for part, type in parts if type == shape)
+    for i, j in combinations(range(min(len(parts), 4)), 2):
+        if parts[i][1] == parts[j][1]:
+            yield rebuilt(value, shape, [value.fields[{i: j, j: i}.get(k, k)] for k in range(len(parts))])
 
 
 def _inner(value: Value, shape: Type, pool: Pool, most: int) -> Iterator[Value]:

@@ -1,0 +1,133 @@
+//: ignore unbound-ensures
+
+datatype Option<T> = None | Some(value: T)
+datatype Result<T> = Ok(value: T) | Err(message: string)
+
+//: loose-postcondition captured=loose "a tie"
+method Longest(words: seq<string>) returns (w: string)
+  requires words != []
+  ensures w in words && forall other | other in words :: |other| <= |w|
+{
+  w := words[0];
+  for i := 1 to |words| { if |words[i]| > |w| { w := words[i]; } }
+}
+
+//: loose-postcondition captured=loose "a tie"
+method SomeOdd(s: seq<int>) returns (at: Option<nat>)
+  ensures at.None? <==> forall i | 0 <= i < |s| :: s[i] % 2 == 0
+  ensures at.Some? ==> at.value < |s| && s[at.value] % 2 == 1
+{
+  for i := 0 to |s| { if s[i] % 2 == 1 { return Some(i); } }
+  return None;
+}
+
+//: loose-postcondition captured=loose "a tie"
+method Cheapest(offers: seq<(int, int)>) returns (shop: int)
+  requires offers != []
+  ensures exists i | 0 <= i < |offers| :: shop == offers[i].0 && forall o | o in offers :: offers[i].1 <= o.1
+{
+  var best := offers[0];
+  for i := 1 to |offers| { if offers[i].1 < best.1 { best := offers[i]; } }
+  shop := best.0;
+}
+
+//: loose-postcondition captured=loose "a tie"
+method NegativesFirst(s: seq<int>) returns (r: seq<int>)
+  ensures multiset(r) == multiset(s)
+  ensures forall i, j | 0 <= i < j < |r| :: r[j] < 0 ==> r[i] < 0
+{
+  r := [];
+  for i := 0 to |s| { r := if s[i] < 0 then [s[i]] + r else r + [s[i]]; }
+}
+
+//: loose-postcondition captured=loose "order"
+method List(s: set<int>) returns (r: seq<int>)
+  ensures multiset(r) == multiset(s)
+{
+  r := [];
+  var rest := s;
+  while rest != {} { var x :| x in rest; r, rest := r + [x], rest - {x}; }
+}
+
+//: loose-postcondition captured=loose
+method Compare(a: int, b: int) returns (c: int)
+  ensures (c < 0 <==> a < b) && (c > 0 <==> a > b)
+{ c := if a < b then -1 else if a > b then 1 else 0; }
+
+//: loose-postcondition captured=loose "means nothing"
+method Divide(a: nat, b: nat) returns (ok: bool, q: nat)
+  ensures ok <==> b > 0
+  ensures ok ==> q == a / b
+{ ok := b > 0; q := if ok then a / b else 0; }
+
+//: loose-postcondition captured=loose "tolerance"
+method Third(x: real) returns (y: real)
+  ensures -0.001 < 3.0 * y - x < 0.001
+{ y := x / 3.0; }
+
+//: loose-postcondition captured=loose "tolerance"
+method Near(x: real, epsilon: real) returns (y: real)
+  requires epsilon > 0.0
+  ensures x / 2.0 - epsilon <= y <= x / 2.0 + epsilon
+{ y := x / 2.0; }
+
+//: loose-postcondition captured=loose "error"
+method Predecessor(n: nat) returns (r: Result<nat>)
+  ensures r.Err? <==> n == 0
+  ensures r.Ok? ==> r.value == n - 1
+{ r := if n == 0 then Err("zero") else Ok(n - 1); }
+
+//: trivial-implementation/hint captured=loose
+method TwoBack(n: nat) returns (r: Result<nat>)
+  ensures r.Ok? ==> r.value == n - 2
+{
+  r := Predecessor(n);
+  if r.Ok? { r := Predecessor(r.value); }
+}
+
+datatype Tree = Leaf | Node(left: Tree, key: int, right: Tree)
+
+function Keys(t: Tree): multiset<int> {
+  if t.Leaf? then multiset{} else Keys(t.left) + multiset{t.key} + Keys(t.right)
+}
+
+//: loose-postcondition captured=loose "representation"
+method Add(t: Tree, x: int) returns (r: Tree)
+  ensures Keys(r) == Keys(t) + multiset{x}
+{ r := Node(t, x, Leaf); }
+
+class Bag {
+  ghost var Items: seq<int>
+  var cells: array<int>
+  var used: nat
+
+  ghost predicate Valid() reads this, cells { used <= cells.Length && Items == cells[..used] }
+
+  //: loose-postcondition captured=loose
+  constructor () ensures Valid() && Items == [] && fresh(cells) { cells, used, Items := new int[4](_ => 0), 0, []; }
+
+  //: loose-postcondition captured=loose "representation"
+  method Put(x: int)
+    requires Valid() && used < cells.Length
+    modifies this, cells
+    ensures Valid() && Items == old(Items) + [x]
+  { cells[used] := x; used, Items := used + 1, Items + [x]; }
+}
+
+//: loose-postcondition captured=loose "past the part in use"
+method KeepPositive(s: seq<int>, out: array<int>) returns (n: nat)
+  requires out.Length == |s|
+  modifies out
+  ensures n <= out.Length && out[..n] == Positive(s)
+{
+  var kept := Positive(s);
+  n := |kept|;
+  forall i | 0 <= i < n { out[i] := kept[i]; }
+}
+
+function Positive(s: seq<int>): seq<int> { if s == [] then [] else (if s[0] > 0 then [s[0]] else []) + Positive(s[1..]) }
+
+//: loose-postcondition captured=loose "itself leaves open"
+method Toss(a: int, b: int) returns (r: int)
+  ensures r == a + 1 || r == b + 1
+{ if * { r := a + 1; } else { r := b + 1; } }

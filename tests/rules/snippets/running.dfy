@@ -1,0 +1,65 @@
+//: ignore unbound-ensures
+
+//: failing-input "fails for n = 0: the body returns -1, which breaks ensures r >= 0 && r + 1 == n"
+method Before(n: nat) returns (r: int)
+  ensures r >= 0 && r + 1 == n
+{ r := n - 1; }
+
+//: failing-input "out of range"
+method Last(s: seq<int>) returns (x: int)
+  ensures s != [] ==> x == s[|s| - 1]
+  ensures s == [] ==> x == 0
+{ x := s[|s| - 1]; }
+
+//: failing-input "breaks this invariant"
+method Sum(n: nat) returns (r: nat)
+  ensures r == 2 * n
+{
+  r := 0;
+  for i := 0 to n invariant r == i { r := r + 2; }
+}
+
+//: failing-input
+lemma Wrong(n: nat) ensures n * n > n {}
+
+// The callee is at fault.
+method Caller(n: nat) returns (r: int)
+  ensures r == if n == 0 then 0 else n - 1
+{
+  if n == 0 { var never := Before(n); return never - never + (if never >= 0 then 0 else 5); }
+  r := Before(n);
+}
+
+//: unproved-assumption
+method Assumes(n: int) returns (r: nat)
+  ensures r == n
+{ assume {:axiom} n >= 0; r := n; }
+
+//: unproved-assumption/info
+method Expects(n: int) returns (r: nat)
+  ensures r == n
+{ expect n >= 0; r := n; }
+
+//: unproved-assumption/info unproved-assumption/info
+method Spins(n: int) returns (r: int)
+  ensures r == n
+  decreases *
+{ while true decreases * {} }
+
+method {:extern} Fetch(n: int) returns (r: int) ensures r == n
+
+method UsesExtern(n: int) returns (r: int) ensures r == n { r := Fetch(n); }
+
+//: unproved-assumption "a lemma without a body"
+lemma Believed(n: nat) ensures n + 1 > 0
+
+//: unproved-assumption/info infeasible-contract "ensures is false for n = 0"
+lemma {:axiom} Untrue(n: nat) ensures n > 0
+
+//: infeasible-contract captured=unknown
+method {:extern} Halve(n: int) returns (half: int) ensures half + half == n
+
+//: unproved-assumption
+@Verify(false) method Unchecked(n: int) returns (r: int) ensures r == n { r := n; }
+
+method {:test} Trial() { var r := UsesExtern(1); expect r == r; }
