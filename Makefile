@@ -10,7 +10,7 @@ ON_FOLDER = "$(or $(FOLDER),$(error name a folder of Dafny programs: make $@ FOL
 # The install is editable, so without bytecode every start would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-editors lint rules wheel vsix bench figures dafny
+.PHONY: demo test test-editors lint rules grammar wheel vsix bench figures dafny
 
 # Three of the examples are meant to draw warnings, so status 1 is success here.
 demo: dafny
@@ -30,6 +30,9 @@ lint: $(DEVELOPMENT)
 
 rules: $(INSTALLED)
 	manual="$$($(BIN)/dfyaudit explain --all)" && printf '%s\n' "$$manual" > docs/rules.md
+
+grammar: $(DEVELOPMENT)
+	$(BIN)/python -c "from dfyaudit.syntax.tables import write_tables; write_tables()"
 
 wheel: $(INSTALLED)
 	$(BIN)/python -m pip wheel --no-deps --wheel-dir dist .

@@ -1,4 +1,4 @@
-"""Dafny text to a typed syntax tree. Imports nothing else of dfyaudit, and does no I/O but for caching its tables.
+"""Dafny text to a typed syntax tree. Imports nothing else of dfyaudit, and does no I/O but to read its tables.
 
 A file goes through `trivia` (comments and `#if`), `segments` (one piece for each declaration), `lexer`, `parser` (with
 `dafny.lark`, `readings` and `build`) and `nesting` (modules, types, and recovery from errors).

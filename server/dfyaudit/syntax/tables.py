@@ -1,19 +1,16 @@
 """The LALR tables that lark computes from the grammar.
 
-Computing them takes seconds and importing lark takes longer than parsing a file, so they are kept in the user's cache
-folder as plain data. This is the only I/O in the package.
+Computing them takes seconds and importing lark takes longer than parsing a file, so they ship as plain data beside the
+grammar. `make grammar` writes that file again. Reading it is the only I/O in the package.
 """
 
 from __future__ import annotations
 
-import os
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import DecodeError, Struct, msgpack
-from platformdirs import user_cache_path
+from msgspec import Struct, msgpack
 
 from dfyaudit.syntax.lexer import END
 
@@ -21,6 +18,7 @@ if TYPE_CHECKING:
     from lark.grammar import Rule as LarkRule
 
 _GRAMMAR = Path(__file__).with_name("dafny.lark")
+_TABLES = _GRAMMAR.with_suffix(".tables")
 
 
 class Rule(Struct, frozen=True, array_like=True):
@@ -40,30 +38,22 @@ class Tables(Struct, frozen=True):
     """The keywords and operators."""
 
 
-def load_tables(folder: Path | None = None) -> Tables:
-    grammar = _GRAMMAR.read_bytes()
-    version = zlib.crc32(grammar + Path(__file__).read_bytes())
-    path = (folder or user_cache_path("dfyaudit", appauthor=False)) / f"grammar-{version:08x}.tables"
-    # The compression is there for its checksum.
-    with suppress(OSError, zlib.error, DecodeError):
-        return msgpack.decode(zlib.decompress(path.read_bytes()), type=Tables)
-    tables = _compute(grammar.decode())
-    with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(zlib.compress(msgpack.encode(tables)))
-        draft.replace(path)
-    return tables
+def load_tables() -> Tables:
+    return msgpack.decode(zlib.decompress(_TABLES.read_bytes()), type=Tables)
 
 
-def _compute(grammar: str) -> Tables:
+def write_tables() -> None:
+    _TABLES.write_bytes(zlib.compress(msgpack.encode(compute_tables(), order="deterministic"), level=9))
+
+
+def compute_tables() -> Tables:
     from lark.common import ParserConf
     from lark.load_grammar import GrammarBuilder
     from lark.parsers.lalr_analysis import LALR_Analyzer, Shift
 
     entries = ["declaration", "expression"]
     builder = GrammarBuilder()
-    builder.load_grammar(grammar, _GRAMMAR.name)
+    builder.load_grammar(_GRAMMAR.read_text(encoding="utf-8"), _GRAMMAR.name)
     terminals, rules, _ = builder.build().compile(entries, set())
     analyzer: Any = LALR_Analyzer(ParserConf(rules, {}, entries))
     analyzer.compute_lalr()
@@ -72,16 +62,21 @@ def _compute(grammar: str) -> Tables:
     spelling = {terminal.name: terminal.pattern.value for terminal in terminals}
     key = spelling | {rule.origin.name: _goal(rule) for rule in rules}
     reduction = {rule: ~number for number, rule in enumerate(rules)}
-    actions = [
-        {
-            key.get(symbol, str(symbol)): target if action is Shift else reduction[target]
-            for symbol, (action, target) in table.states[state].items()
-        }
-        for state in range(len(table.states))
-    ]
+    # Lark's own numbers for the states change from run to run.
+    states = [table.start_states[entry] for entry in entries]
+    numbers = {state: number for number, state in enumerate(states)}
+    actions: list[dict[str, int]] = []
+    for state in states:
+        actions.append({})
+        for symbol, (action, target) in sorted(table.states[state].items()):
+            if action is Shift and target not in numbers:
+                numbers[target] = len(states)
+                states.append(target)
+            actions[-1][key.get(symbol, str(symbol))] = numbers[target] if action is Shift else reduction[target]
     for state in table.end_states.values():
-        actions[state][END] = state
-    return Tables(actions, [_plain_rule(rule) for rule in rules], table.start_states, frozenset(spelling.values()))
+        actions[numbers[state]][END] = numbers[state]
+    entry_states = {entry: number for number, entry in enumerate(entries)}
+    return Tables(actions, [_plain_rule(rule) for rule in rules], entry_states, frozenset(spelling.values()))
 
 
 def _plain_rule(rule: LarkRule) -> Rule:
