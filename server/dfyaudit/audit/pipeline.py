@@ -43,7 +43,8 @@ def audit_files(task: Task, store: Store, runs: Runs | None) -> Iterator[FileRep
 
                 report = confirmed(report, unit, runs, task.options.keep_confirmations)
             settled = (proofs.answer or not inquiry) and report.problem == proofs.problem
-            if task.options.cache and not task.overlays and settled:
+            overdue = any(judgement.overdue for judgement in judgements.values())
+            if task.options.cache and not task.overlays and settled and not overdue:
                 store_report(store, task, unit, report)
             yield report
 

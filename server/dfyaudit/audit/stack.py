@@ -6,14 +6,17 @@ import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
+
+from dfyaudit.audit.deadline import stop_overdue
 
 T = TypeVar("T")
 
 _RECURSION_LIMIT = 20_000
 _STACK_BYTES = 128 * 2**20
+_WATCH_SECONDS = 0.25
 # Analysis builds many objects that stay, and each collection would walk them in vain.
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
@@ -33,7 +36,10 @@ def with_deep_stack(work: Callable[[], T]) -> T:
         with _turn, _interpreter_tuned():
             return work()
 
-    return in_background(run, _STACK_BYTES).result()
+    outcome = in_background(run, _STACK_BYTES)
+    while not wait([outcome], _WATCH_SECONDS).done:
+        stop_overdue()
+    return outcome.result()
 
 
 def collect_seldom() -> None:

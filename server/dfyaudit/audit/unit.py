@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from msgspec import structs
+
+from dfyaudit.audit import deadline
 from dfyaudit.audit.grading import Grading, grade
 from dfyaudit.audit.hidden_tests import redefined, test_sources
 from dfyaudit.audit.options import UsageError
@@ -15,8 +18,8 @@ from dfyaudit.audit.storage import digest, text_digest
 from dfyaudit.audit.switches import selects_only
 from dfyaudit.program import Program, Source, link
 from dfyaudit.program.declarations import Declaration
-from dfyaudit.rules import Brief, Example, examples_for, judge, tests_in
-from dfyaudit.rules.judgement import Judgement
+from dfyaudit.rules import Brief, Example, examples_for, judge, tests_in, unjudged
+from dfyaudit.rules.judgement import Judgement, Note, Place
 from dfyaudit.workspace import Loaded, Loader, SettingsError, UnreadableFile
 
 _MOST_JUDGEMENTS = 10_000
@@ -94,7 +97,8 @@ class Unit:
         key = self.judgement_key(declaration)
         found = _judgements.get(key)
         if found is None or (search and not found.settled):
-            found = _judgements[key] = judge(declaration, self.brief(declaration), search=search)
+            judged = deadline.in_time(lambda: judge(declaration, self.brief(declaration), search=search))
+            found = _judgements[key] = judged or _overdue(declaration, found)
         _judgements.move_to_end(key)
         if len(_judgements) > _MOST_JUDGEMENTS:
             _judgements.popitem(last=False)
@@ -136,6 +140,16 @@ class Unit:
 
 def proof_key(declaration: Declaration) -> bytes:
     return declaration.fingerprint + declaration.key.encode()
+
+
+def _overdue(declaration: Declaration, earlier: Judgement | None) -> Judgement:
+    reason = f"its audit was stopped after {deadline.DECLARATION_SECONDS:g} seconds"
+    place = Place(declaration.key, declaration.entry.decl.name_span)
+    note = Note("not-audited", "info", f"{declaration.short_name} has no verdict: {reason}", place)
+    blank = earlier or unjudged(declaration, reason)
+    return structs.replace(
+        blank, reason=reason, captured_evidence=reason, notes=(*blank.notes, note), settled=True, overdue=True
+    )
 
 
 def _in_order(loaded: Loaded) -> tuple[Source, ...]:

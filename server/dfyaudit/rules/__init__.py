@@ -6,7 +6,7 @@ its level, and `check` gives its remarks on a `Case`. Adding such a module adds 
 
 from dfyaudit.rules.case import Brief
 from dfyaudit.rules.catalog import Rule, catalog
-from dfyaudit.rules.judge import is_infeasible, judge
+from dfyaudit.rules.judge import is_infeasible, judge, unjudged
 from dfyaudit.rules.unproved import assumptions_in, switched_off
 from dfyaudit.search.examples import Example, examples_for, is_test, tests_in
 
@@ -22,4 +22,5 @@ __all__ = [
     "judge",
     "switched_off",
     "tests_in",
+    "unjudged",
 ]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import closing
 
 from dfyaudit.program.declarations import Declaration, Routine
-from dfyaudit.report import Bound
 from dfyaudit.rules import evidence
 from dfyaudit.rules.case import Brief, Case, Remark
 from dfyaudit.rules.catalog import Rule, catalog
@@ -24,9 +23,10 @@ def judge(declaration: Declaration, brief: Brief, *, search: bool) -> Judgement:
         return Judgement(
             notes=tuple(_note(rule, remark, declaration) for remark in unproved_assumption.remarks(declaration))
         )
+    except (RecursionError, MemoryError):
+        return unjudged(declaration, "not analysed because it is too large")
     except Exception as error:  # Ill-typed programs reach the evaluator, and can make it fail in any way.
-        reason = f"the audit could not handle this declaration ({type(error).__name__}: {error})"
-        return Judgement(bound=_unjudged(declaration), captured="unknown", reason=reason, captured_evidence=reason)
+        return unjudged(declaration, f"the audit could not handle this declaration ({type(error).__name__}: {error})")
 
 
 def is_infeasible(routine: Routine) -> bool:
@@ -60,7 +60,7 @@ def _note(rule: Rule, remark: Remark, declaration: Declaration) -> Note:
     return Note(rule.code, remark.severity or rule.severity, remark.message, place, remark.witness, remark.related)
 
 
-def _unjudged(declaration: Declaration) -> Bound:
+def unjudged(declaration: Declaration, reason: str) -> Judgement:
     """Neither praise nor blame, and still counted among the declarations that needed a contract."""
     method = isinstance(declaration, Routine) and declaration.kind in ("method", "constructor")
-    return "inline" if method else "n/a"
+    return Judgement(bound="inline" if method else "n/a", captured="unknown", reason=reason, captured_evidence=reason)

@@ -43,3 +43,5 @@ class Judgement(Struct, frozen=True, kw_only=True):
     next_step: str = ""
     settled: bool = True
     """False when the search for layer 3 is still to come."""
+    overdue: bool = False
+    """The clock stopped it, so another run may get further."""
