@@ -23,7 +23,9 @@ def audited(text):
 
 
 def label(finding):
-    return finding.code if finding.severity == catalog()[finding.code].severity else f"{finding.code}/{finding.severity}"
+    return (
+        finding.code if finding.severity == catalog()[finding.code].severity else f"{finding.code}/{finding.severity}"
+    )
 
 
 @pytest.mark.parametrize("path", SNIPPETS, ids=lambda path: path.stem)

@@ -60,6 +60,6 @@ lemma {:axiom} Untrue(n: nat) ensures n > 0
 method {:extern} Halve(n: int) returns (half: int) ensures half + half == n
 
 //: unproved-assumption
-@Verify(false) method Unchecked(n: int) returns (r: int) ensures r == n { r := n; }
+method {:verify false} Unchecked(n: int) returns (r: int) ensures r == n { r := n; }
 
 method {:test} Trial() { var r := UsesExtern(1); expect r == r; }
