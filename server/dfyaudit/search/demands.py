@@ -183,7 +183,7 @@ class _Replay:
         quiet |= isinstance(statement, s.Assign) and len(assigned) == len(statement.targets)
         for call in self.calls:
             call.current &= quiet
-            call.outs = {local: out for local, out in call.outs.items() if local not in assigned}
+            call.outs = {local: out for local, out in call.outs.items() if not _may_assign(statement, local)}
         match statement:
             case s.Invoke(targets, method, receiver, arguments) if method is self.routine:
                 self._note(receiver, arguments, dict(zip(targets, method.outs, strict=False)))
@@ -252,6 +252,18 @@ class _Replay:
             else:
                 return None
         return substituted(condition, terms)
+
+
+def _may_assign(statement: s.Statement, local: Variable) -> bool:
+    for part in t.walk(statement):
+        match part:
+            case s.Unmodelled():
+                return True
+            case s.Choose(variables) if local in variables:
+                return True
+            case s.Assign(targets) | s.Invoke(targets) if any(getattr(to, "variable", None) is local for to in targets):
+                return True
+    return False
 
 
 def _straightened(block: s.Block) -> Iterator[s.Statement]:
