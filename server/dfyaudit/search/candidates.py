@@ -16,12 +16,14 @@ from dfyaudit.search.variants import interleaved, shape_of, variants
 
 Change = list[tuple[Slot, Value]]
 
+_MOST_TWINS = 48
+
 
 def near(trial: Trial, result: State, most: int) -> Iterator[State]:
     """Edits of a result: of one part, and of parts that are likely to be tied to each other."""
     slots = trial.changeable(result)
     each = max(most // max(len(slots), 1), 6)
-    singles = [_edits(trial, slot, slots, each) for slot in slots]
+    singles = [_edits(trial, slot, slots[:_MOST_TWINS], each) for slot in slots]
     for change in interleaved(*singles, _joint_edits(slots)):
         yield replaced(result, change, trial.old)
 
