@@ -179,6 +179,7 @@ class Generator:
             return self.random.choice(twins)
         if isinstance(shape, Array):
             lengths = [self._length(depth + (shape.dimensions > 1)) for _ in range(shape.dimensions)]
+            lengths[3:] = [min(length, 1) for length in lengths[3:]]
             return self.array(shape, self.elements(shape.element, prod(lengths), depth), tuple(lengths))
         return self._object(_a_class(shape, self.random), depth)
 
