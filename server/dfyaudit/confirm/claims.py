@@ -36,12 +36,12 @@ CODES = frozenset(
 
 
 class Check(Struct, frozen=True):
-    """The qualified names of two methods that differ only in their goal. If both verify, neither means anything."""
+    """By qualified names: methods that must verify, and one that must not, or else the others prove nothing."""
 
-    proof: str
+    proofs: tuple[str, ...]
     control: str
     refutes: bool
-    """The control's goal is the opposite of the proof's."""
+    """The control's goal is the opposite of the first proof's."""
 
 
 class Claim(Struct, frozen=True, eq=False):
@@ -61,24 +61,27 @@ def claims_about(routine: Routine, brief: Brief, notes: Iterable[Note], names: I
     claims = []
     for note in notes:
         try:
-            if arguments := [named(next(names)) for named in _arguments(case, note)]:
-                claims.append(_claim(note, arguments))
+            claims.append(claim_of(note, [named(next(names)) for named in _arguments(case, note)]))
         except Exception:  # Beside `Inexpressible`: an ill-typed program can make the evaluator fail in any way.
             logging.getLogger(__name__).debug("no claim for %s", note.message, exc_info=True)
-    return claims
+    return [claim for claim in claims if claim]
 
 
-def _claim(note: Note, arguments: Sequence[Argument]) -> Claim:
+def claim_of(note: Note, arguments: Sequence[Argument]) -> Claim | None:
+    """None if there is nothing to prove, or a proof would rest on an assumption."""
+    needed = obligations([found for argument in arguments for found in argument.reached])
+    if not arguments or needed is None:
+        return None
     routine = arguments[0].routine
     scope = routine.name.removesuffix(routine.short_name)
-    comment = f"// {note.code}: {' '.join(note.message.split())}"
+    declarations = "\n\n".join(declaration for argument in arguments for declaration in argument.declarations)
     return Claim(
         note,
         routine.source.path,
         routine.entry.end,
-        comment + "\n" + "\n\n".join(declaration for argument in arguments for declaration in argument.declarations),
-        tuple(Check(scope + each.proof, scope + each.control, each.refutes) for each in arguments),
-        {found.name: found.source.path for argument in arguments for found in obligations(argument.reached)},
+        f"// {note.code}: {' '.join(note.message.split())}\n{declarations}",
+        tuple(Check(tuple(scope + p for p in each.proofs), scope + each.control, each.refutes) for each in arguments),
+        {found.name: found.source.path for found in needed},
     )
 
 
@@ -96,7 +99,7 @@ def _arguments(case: Case, note: Note) -> list[Callable[[str], Argument]]:
         case "trivial-implementation" if isinstance(outcome, Open) and outcome.trivial:
             return [partial(argue.is_trivial, routine, outcome.trivial)]
         case "infeasible-contract" if case.infeasible:
-            return [partial(argue.is_infeasible, case.infeasible)]
+            return [partial(argue.rejects, case.infeasible, None)]
         case "failing-input" if failure and failure.result and failure.clause:
             return [partial(argue.rejects, failure.trial, failure.result)]
         case "weak-postcondition" if weak := case.disagreements("weak"):

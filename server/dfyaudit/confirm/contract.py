@@ -3,18 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from textwrap import indent
+
+from msgspec import Struct
 
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Variable
 from dfyaudit.syntax.tree import Span
 
-RESOURCE_LIMIT = 4_000_000
+_LIMIT = "{:resource_limit 4000000}"
 
 
 class Inexpressible(Exception):
     """No method can be written that says this faithfully."""
+
+
+class Method(Struct, frozen=True):
+    """One that has the routine's parameters. Its goals are either `asserts`, which end the body, or `ensures`."""
+
+    name: str
+    requires: Sequence[str]
+    body: Sequence[str] = ()
+    asserts: Sequence[str] = ()
+    ensures: Sequence[str] = ()
+    extra: Sequence[str] = ()
+    """More parameters."""
+    results: bool = True
+    """It has the routine's out-parameters and frame as well."""
 
 
 class Contract:
@@ -27,6 +42,8 @@ class Contract:
         if implicit or routine.kind == "iterator" or "twostate" in routine.syntax.modifiers:
             raise Inexpressible
         self.routine = routine
+        self.static = "static " if routine.owner else ""
+        """The modifier of a helper that has no `this`."""
         syntax, text = header.syntax, header.entry.text
         self.type_parameters = [found.name for found in syntax.type_parameters]
         self._generics = angled(found.span.of(text) for found in syntax.type_parameters)
@@ -39,7 +56,7 @@ class Contract:
         self._formals = {v: f"{name}: {type}" for (v, name), type in zip(self.names.items(), types, strict=True)}
         self.requires = [self.text(clause) for clause in routine.requires]
         self.ensures = [self.text(clause) for clause in routine.ensures]
-        self.modifies = [
+        self._modifies = [
             frame.span.of(layer.entry.text)
             for layer in layers
             for clause in layer.syntax.clauses
@@ -70,36 +87,33 @@ class Contract:
                 start = place.end
         return "".join([*pieces, source[start:end]])
 
-    def method(
-        self,
-        name: str,
-        body: Sequence[str],
-        *,
-        requires: Sequence[str] | None = None,
-        extra: Sequence[str] = (),
-        results: bool = True,
-    ) -> str:
-        """By default it has the routine's parameters, `requires`, results and frame."""
-        kind = "constructor" if results and self.routine.kind == "constructor" else self._method_keyword
-        head = f"{kind} {{:resource_limit {RESOURCE_LIMIT}}} {self._signature(name, extra, results)}"
-        clauses = _clauses(self.requires if requires is None else requires, self.modifies if results else ())
-        return "\n".join([head, *clauses, "{", *(indent(line, "  ") for line in body), "}"])
+    def spelled(self, method: Method) -> str:
+        building = method.results and self.routine.kind == "constructor"
+        keyword = "constructor" if building else self._method_keyword
+        signature = self._signature(method.name, method.extra, results=method.results)
+        clauses = _clauses(requires=method.requires, modifies=self._modifies * method.results, ensures=method.ensures)
+        body = _block([*method.body, *(f"assert {goal};" for goal in method.asserts)])
+        return f"{keyword} {_LIMIT} {signature}{clauses}{body}"
+
+    def lemma(self, name: str, body: Sequence[str]) -> str:
+        """One that knows nothing of the routine's inputs."""
+        return f"{self.static}lemma {_LIMIT} {name}{self._generics}(){_block(body)}"
 
     def havoc(self, name: str) -> tuple[str, list[str]]:
         """A method that may do all that the routine may and promises nothing, and the statements that call it."""
-        building = self.routine.kind == "constructor"
-        frame = ["this"] * building + self.modifies
+        routine, name = self.routine, f"{name}_AnyBody"
+        building = routine.kind == "constructor"
         # A frame may be defined only under the precondition.
-        clauses = _clauses(self.requires if self.modifies else (), frame)
-        declaration = "\n".join([f"{self._method_keyword} {self._signature(name)}", *clauses])
-        call = f"{name}{angled(self.type_parameters)}({self.listed(self.routine.parameters)});"
-        outs = self.listed(self.routine.outs)
-        return declaration, [*["new;"] * building, f"{outs} := {call}" if outs else call]
+        clauses = _clauses(requires=self.requires * bool(self._modifies), modifies=["this"] * building + self._modifies)
+        # The classes that extend a trait would have to supply a missing body.
+        body = _block(["assume {:axiom} false;"]) if routine.owner and routine.owner.kind == "trait" else ""
+        call = f"{name}{angled(self.type_parameters)}({self.listed(routine.parameters)});"
+        statement = f"{self.listed(routine.outs)} := {call}" if routine.outs else call
+        return f"{self._method_keyword} {self._signature(name)}{clauses}{body}", ["new;"] * building + [statement]
 
     def allocator(self, name: str, type: str) -> tuple[str, str]:
         """A method that yields a new object without going through a constructor, and the call of it."""
-        keyword = "static method" if self.routine.owner else "method"
-        declaration = f"{keyword} {{:axiom}} {name}{self._generics}() returns (o: {type})\n  ensures fresh(o)"
+        declaration = f"{self.static}method {{:axiom}} {name}{self._generics}() returns (o: {type})\n  ensures fresh(o)"
         return declaration, f"{name}{angled(self.type_parameters)}()"
 
     def listed(self, variables: Iterable[Variable]) -> str:
@@ -107,9 +121,9 @@ class Contract:
 
     @property
     def _method_keyword(self) -> str:
-        return "static method" if self.routine.owner and self.routine.static else "method"
+        return f"{self.static * self.routine.static}method"
 
-    def _signature(self, name: str, extra: Sequence[str] = (), results: bool = True) -> str:
+    def _signature(self, name: str, extra: Sequence[str] = (), *, results: bool = True) -> str:
         ins = ", ".join([*(self._formals[each] for each in self.routine.parameters), *extra])
         outs = ", ".join(self._formals[each] for each in self.routine.outs)
         return f"{name}{self._generics}({ins})" + (f" returns ({outs})" if outs and results else "")
@@ -119,12 +133,20 @@ def all_of(conditions: Sequence[str]) -> str:
     return conditions[0] if len(conditions) == 1 else " && ".join(f"({each})" for each in conditions) or "true"
 
 
+def not_all(conditions: Sequence[str]) -> str:
+    return f"!({all_of(conditions)})"
+
+
 def angled(types: Iterable[str]) -> str:
     return f"<{listed}>" if (listed := ", ".join(types)) else ""
 
 
-def _clauses(requires: Sequence[str], modifies: Sequence[str]) -> list[str]:
-    return [*(f"  requires {text}" for text in requires), *(f"  modifies {text}" for text in modifies)]
+def _clauses(**groups: Sequence[str]) -> str:
+    return "".join(f"\n  {keyword} {text}" for keyword, texts in groups.items() for text in texts)
+
+
+def _block(statements: Sequence[str]) -> str:
+    return "".join(["\n{", *(f"\n  {statement}" for statement in statements), "\n}"])
 
 
 def _names_of(routine: Routine) -> list[str]:

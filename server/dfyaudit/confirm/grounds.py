@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dfyaudit.confirm.contract import Contract, Inexpressible
+from dfyaudit.confirm.contract import Contract
 from dfyaudit.program.declarations import Const, Declaration, Routine, TypeDefinition
 from dfyaudit.program.types import Type, base
 from dfyaudit.rules.unproved import assumptions_in
+from dfyaudit.search.reading import is_to_be_implemented
 from dfyaudit.syntax import tokens
 
 
@@ -18,13 +19,11 @@ def reached_from(contract: Contract, text: str) -> list[Declaration]:
     return _closure(reached)
 
 
-def obligations(reached: list[Declaration]) -> list[Declaration]:
-    """Raises `Inexpressible` if one of them rests on an assumption, which no proof could discharge."""
+def obligations(reached: list[Declaration]) -> list[Declaration] | None:
+    """None if one of them rests on an assumption, which no proof could discharge."""
     believed = _closure([declaration for declaration in reached if _gives_an_axiom(declaration)])
-    for declaration in believed:
-        promises = isinstance(declaration, Routine) and declaration.body is None and declaration.ensures
-        if any(assumptions_in(declaration)) or (promises and not declaration.owner):
-            raise Inexpressible
+    if any(any(assumptions_in(found)) or _is_only_promised(found) for found in believed):
+        return None
     written = (found.body_home if isinstance(found, Routine) else found for found in believed)
     return [found for found in written if isinstance(found, Routine) or _gives_an_axiom(found)]
 
@@ -34,6 +33,13 @@ def reveals(reached: list[Declaration], routine: Routine) -> list[str]:
     spellings = {function: name for name, function in routine.visible_functions()} if opaque else {}
     members = {found: f"{found.owner.short_name}.{found.short_name}" for found in opaque if found.owner}
     return [f"reveal {name}();" for found in opaque if (name := spellings.get(found) or members.get(found))]
+
+
+def _is_only_promised(declaration: Declaration) -> bool:
+    """An extern is trusted in layer 1, but its `ensures` could still make anything provable."""
+    if not isinstance(declaration, Routine) or declaration.body is not None:
+        return False
+    return bool(declaration.ensures) and not is_to_be_implemented(declaration)
 
 
 def _gives_an_axiom(declaration: Declaration) -> bool:

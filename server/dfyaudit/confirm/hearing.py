@@ -23,7 +23,7 @@ class Hearing(Struct, frozen=True):
 def hear(claims: Sequence[Claim], texts: Mapping[str, str], verify: Verify) -> Hearing:
     """One run of Dafny; a second only if it cannot resolve some claim, which would otherwise silence the others."""
     program, places = _with_claims(texts, claims)
-    names = {name: claim.path for claim in claims for check in claim.checks for name in (check.proof, check.control)}
+    names = {name: claim.path for claim in claims for check in claim.checks for name in (*check.proofs, check.control)}
     names |= {name: path for claim in claims for name, path in claim.obligations.items()}
     verification = verify(program, tuple(sorted(set(names.values()))), tuple(sorted(names)))
     if verification.status == "rejected":
@@ -52,7 +52,7 @@ def _verdict(claim: Claim, verification: Verification) -> bool | None:
 
     if not all(map(is_proved, claim.obligations)):
         return None
-    results = [(is_proved(check.proof), is_proved(check.control), check.refutes) for check in claim.checks]
-    if all(proof and not control for proof, control, _ in results):
+    if all(all(map(is_proved, check.proofs)) and not is_proved(check.control) for check in claim.checks):
         return True
-    return False if (False, True, True) in results else None
+    refuted = (check.refutes and is_proved(check.control) and not is_proved(check.proofs[0]) for check in claim.checks)
+    return False if any(refuted) else None

@@ -7,13 +7,14 @@ routine's own `requires` is never among them: that is for Dafny to prove.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import combinations, product
 
 from dfyaudit.confirm.contract import Contract, Inexpressible
 from dfyaudit.confirm.literals import Literals
 from dfyaudit.evaluate.anatomy import everything_in, fields_of, type_of
 from dfyaudit.evaluate.values import UNSET, Heap, Ref, State, Value
-from dfyaudit.program.types import Array, Type
+from dfyaudit.program.types import NAT, Abstract, Array, Constrained, Parameter, Reference, Type, base
 from dfyaudit.search.study import Trial
 
 
@@ -56,6 +57,17 @@ class Scene:
         values = [pair for named in self.literals.unknowns.values() for pair in combinations(named.values(), 2)]
         distinct = " && ".join(f"{a} != {b}" for a, b in (*objects, *values))
         return [*self._equations, *filter(None, [distinct])]
+
+    @cached_property
+    def typings(self) -> list[str]:
+        """Statements that verify only if the input's values meet the constraints of their types."""
+        entry = self._trial.entry
+        reached = everything_in([(value, variable.type) for variable, value in entry.values.items()], self._trial.old)
+        narrow = (each for each in reached if isinstance(each[1], Constrained) or (each[1] == NAT and each[0] < 0))
+        typed = dict.fromkeys(
+            f"{type} := {self.literals.of(value, type)}" for value, type in narrow if _is_closed(type)
+        )
+        return [f"var v{number}: {each};" for number, each in enumerate(typed, 1)]
 
     def reaching(self, result: State, name: str) -> list[str]:
         """Statements that bring about the result. Helpers are named after `name`."""
@@ -119,3 +131,9 @@ class Scene:
             initial = f"(({', '.join('_' * len(ref.shape))}) => {cells[0]})" if cells else ""
         sizes = ", ".join(map(str, ref.shape))
         return f"var {self.literals.objects[ref]} := new {ref.type.element}[{sizes}]{initial};"
+
+
+def _is_closed(type: Type) -> bool:
+    """Whether its values can be written without the names that a scene gives."""
+    shape = base(type)
+    return not isinstance(shape, Array | Reference | Parameter | Abstract) and all(map(_is_closed, shape.arguments))

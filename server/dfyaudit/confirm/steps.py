@@ -20,8 +20,18 @@ from dfyaudit.evaluate.values import Function, Heap, State, Value, ordered
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import BOOL, INT, Arrow, Collection, Instantiation, Product, Type, base, substitute
-from dfyaudit.search.reading import holds_reference
+from dfyaudit.program.types import (
+    BOOL,
+    INT,
+    UNDETERMINED,
+    Arrow,
+    Collection,
+    Instantiation,
+    Product,
+    Type,
+    base,
+    substitute,
+)
 
 _MAX_STEPS = 160
 _MAX_VISITS = 6_000
@@ -94,9 +104,9 @@ class Steps:
                 variables = _bound_by(*patterns)
                 if (bound := self._value(structs.replace(term, body=_tuple_of(variables)), frame)) is not _UNKNOWN:
                     yield body, frame.binding(variables, bound)
-            case t.Match(subject, cases):
+            case t.Match(subject):
                 yield subject, frame
-                yield from self._chosen_case(term, frame) if cases else ()
+                yield from self._chosen_case(term, frame)
             case t.Quantifier(kind, variables, range, body):
                 sought = body if kind == "exists" else t.logic("!", body)
                 condition = t.logic("&&", range, sought) if range else sought
@@ -115,7 +125,10 @@ class Steps:
                 pass
             case _:
                 yield from ((part, frame) for part in t.children(term) if isinstance(part, Term))
-                yield from self._unfolding(term, frame) if isinstance(term, t.Call) else ()
+                if isinstance(term, t.Call):
+                    yield from self._unfolding(term, frame)
+                elif isinstance(term, t.Op) and term.type == BOOL and _is_on_collections(term):
+                    yield from ((probe, frame) for probe in self._probes(term, frame))
 
     def _chosen_case(self, term: t.Match, frame: _Frame) -> Iterator[tuple[Term, _Frame]]:
         probes = tuple(
@@ -155,15 +168,19 @@ class Steps:
         if isinstance(function.body, Term):
             yield function.body, structs.replace(inner, home=function.body_home)
 
+    def _probes(self, comparison: t.Op, frame: _Frame) -> list[Term]:
+        operands = comparison.operands[comparison.op == "in" :]
+        values = [self._value(operand, frame) for operand in operands]
+        return [] if any(value is _UNKNOWN for value in values) else list(_telling_apart(values, operands[0].type))
+
     def _state(self, term: Term, value: Value, frame: _Frame) -> None:
         if (text := self._operation(term, frame)) is None:
             return
         type = substitute(term.type, frame.types)
-        if type == BOOL:
-            fact = text if value else f"!({text})"
+        if type != BOOL:
+            self._add(f"assert {text} == {self._literals.of(value, type)};", frame)
         else:
-            fact = f"{text} == {self._literals.of(value, type)}"
-        self._add(f"assert {fact};", frame)
+            self._add(f"assert {text};" if value else f"assert !({text});", frame)
 
     def _operation(self, term: Term, frame: _Frame) -> str | None:
         """The term with values for its operands, if Dafny has anything to learn from it."""
@@ -192,45 +209,12 @@ class Steps:
                 return f"multiset({operand(subject)})"
             case t.Op("size", (subject,)) if not _is_sequence(subject.type):
                 return f"|{operand(subject)}|"
-            case t.Op("Keys" | "Values" | "Items" as op, (subject,)):
+            case t.Op("Keys" | "Values" as op, (subject,)):
                 return f"{operand(subject)}.{op}"
-            case t.Op(op, (left, right)) if op in _INFIX and isinstance(base(right.type), Collection):
+            case t.Op(op, (left, right)) if _is_on_collections(term):
                 sides = operand(left), operand(right)
-                self._tell_apart(term, frame)
                 return None if op in ("==", "!=") and sides[0] == sides[1] else f"{sides[0]} {op} {sides[1]}"
         return None
-
-    def _tell_apart(self, term: t.Op, frame: _Frame) -> None:
-        """Mentions the elements by which a collection is compared or searched."""
-        if term.type != BOOL:
-            return
-        operands = term.operands[1:] if term.op == "in" else term.operands
-        values = [self._value(operand, frame) for operand in operands]
-        shape = base(operands[-1].type)
-        assert isinstance(shape, Collection)
-        if len(values) == 2 and values[0] == values[1]:
-            return
-        for operand, value in zip(operands, values, strict=True):
-            whole = t.Constant(value, type=operand.type)
-            if shape.kind == "seq":
-                keys = [t.Constant(index, type=INT) for index in _first_indices(len(value))]
-                probes = [t.Op("index", (whole, key), type=shape.element) for key in keys]
-            else:
-                odd = [
-                    key
-                    for each in values
-                    for key in each
-                    if any(_lookup(each, key) != _lookup(other, key) for other in values)
-                ]
-                keys = [t.Constant(key, type=shape.element) for key in ordered(odd)[:1]]
-                probes = [
-                    t.Op("index", (whole, key), type=INT if shape.kind == "multiset" else shape.arguments[-1])
-                    if shape.kind == "multiset" or (isinstance(value, dict) and key.value in value)
-                    else t.logic("in", key, whole)
-                    for key in keys
-                ]
-            for probe in probes:
-                self._visit(probe, frame)
 
     def _as_written(self, term: Term, frame: _Frame) -> str | None:
         """A term that binds variables is quoted, after a `var` for each variable that it uses."""
@@ -252,7 +236,7 @@ class Steps:
         text = self._literals.of(value, type)
         if shows_its_type(value, type):
             return f"({text})" if text.startswith("-") or " / " in text else text
-        if "?" in str(type).replace("?<", "") and not holds_reference(type):
+        if _is_undetermined(type):
             raise Inexpressible
         if (key := (text, type, frame.heap is self._old)) not in self._named:
             name = self._named[key] = self._contract.unused(f"v{len(self._named) + 1}")
@@ -284,6 +268,33 @@ def _first_indices(count: int) -> range:
 
 def _is_sequence(type: Type) -> bool:
     return isinstance(shape := base(type), Collection) and shape.kind == "seq"
+
+
+def _is_undetermined(type: Type) -> bool:
+    return type == UNDETERMINED or any(map(_is_undetermined, type.arguments))
+
+
+def _is_on_collections(term: t.Op) -> bool:
+    return term.op in _INFIX and isinstance(base(term.operands[-1].type), Collection)
+
+
+def _telling_apart(collections: list[Value], type: Type) -> Iterator[Term]:
+    """Terms for the elements that decide a search of one collection, or a comparison of two."""
+    shape, first, last = base(type), collections[0], collections[-1]
+    if not isinstance(shape, Collection) or (len(collections) == 2 and first == last):
+        return
+    for collection in collections:
+        whole = t.Constant(collection, type=type)
+        if shape.kind == "seq":
+            indices = (t.Constant(index, type=INT) for index in _first_indices(len(collection)))
+            yield from (t.Op("index", (whole, index), type=shape.element) for index in indices)
+            continue
+        for odd in ordered(key for key in (*first, *last) if _lookup(first, key) != _lookup(last, key))[:1]:
+            key = t.Constant(odd, type=shape.element)
+            if shape.kind == "multiset" or (isinstance(collection, dict) and odd in collection):
+                yield t.Op("index", (whole, key), type=INT if shape.kind == "multiset" else shape.arguments[1])
+            else:
+                yield t.logic("in", key, whole)
 
 
 def _lookup(collection: Value, key: Value) -> Value:
