@@ -20,7 +20,7 @@ from dfyaudit.search.trivial import Trivial
 from dfyaudit.syntax.tree import Span
 
 _MUST_FAIL = "// The control: Dafny must not be able to prove this."
-_FOR_DEFINEDNESS = "/* earlier clauses may make this one well-defined, but take no part in its proof */"
+_FOR_DEFINEDNESS = "/* only to make the next clause well-defined */"
 _PARTIAL = ("index", "slice", "update", "/", "%", "as")
 
 
@@ -158,12 +158,12 @@ def _entering(contract: Contract, trial: Trial) -> tuple[Scene, Steps]:
 def _whatever_the_body(routine: Routine, clause: Clause, span: Span, edits: dict[Span, str], name: str) -> Argument:
     contract = Contract(routine)
     (helper, call), triggers = contract.havoc(name), Triggers(contract, name)
-    goal = contract.text(clause, span, triggers.edits(clause) | edits)
+    goals = [contract.text(clause, span, triggers.edits(clause) | edits)]
     earlier = contract.ensures[: routine.ensures.index(clause)]
     if earlier and any(map(_may_be_undefined, t.walk(clause.term))):
-        # Dafny uses a statement in an `ensures` only when it checks that the clause is well-defined.
-        goal = f"{_FOR_DEFINEDNESS}\n    (assume {{:axiom}} {all_of(earlier)};\n    {goal})"
-    proof = Method(name, contract.requires, [*call, *triggers.statements], ensures=[goal])
+        # From a clause of its own, an assumption reaches the check for well-formedness, and not the proof.
+        goals.insert(0, f"{_FOR_DEFINEDNESS} (assume {{:axiom}} {all_of(earlier)}; true)")
+    proof = Method(name, contract.requires, [*call, *triggers.statements], ensures=goals)
     return _argument(contract, proof, [helper, *triggers.helpers])
 
 
