@@ -11,7 +11,7 @@ from dfyaudit.evaluate.ranges import Finder, Ranges
 from dfyaudit.evaluate.values import Map, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import base
+from dfyaudit.program.types import Reference, base
 
 if TYPE_CHECKING:
     from dfyaudit.evaluate.expressions import Expressions
@@ -92,7 +92,8 @@ def searcher(expressions: Expressions, variables: Sequence[Variable], condition:
 
 def _loop(expressions: Expressions, variable: Variable, finder: Finder, sampler: Code, inner: Search | None) -> Search:
     machine, type = expressions.machine, variable.type
-    contains = expressions.membership.contains if type != base(type) or type.arguments else None
+    narrow = type != base(type) or type.arguments or isinstance(type, Reference)
+    contains = expressions.membership.contains if narrow else None
 
     def loop(scope: Scope, visit: Code) -> bool:
         doubt = None

@@ -15,7 +15,7 @@ from dfyaudit.evaluate.values import Function, Record, Ref, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Const, Declaration, Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import Array, Constrained, Reference, base
+from dfyaudit.program.types import Array, Basic, BitVector, Collection, Constrained, Datatype, Product, Reference, base
 
 Matcher = Callable[[Value, Scope], bool]
 Callee = Callable[[tuple[Value, ...]], Value]
@@ -32,6 +32,8 @@ class Expressions:
         if (code := self._compiled.get(term)) is None:
             try:
                 code = self._translate(term)
+                if _can_multiply(term):
+                    code = self._paid_for(code)
             except Unknown as unknown:
                 code = failing(str(unknown))
             self._compiled[term] = code
@@ -45,6 +47,10 @@ class Expressions:
                 return lambda scope: (a(scope), b(scope))
             case codes:
                 return lambda scope: tuple([code(scope) for code in codes])
+
+    def _paid_for(self, code: Code) -> Code:
+        built = self.machine.built
+        return lambda scope: built(code(scope))
 
     def _translate(self, term: Term) -> Code:
         match term:
@@ -337,6 +343,16 @@ def failing(reason: str) -> Code:
         raise Unknown(reason)
 
     return fail
+
+
+def _can_multiply(term: Term) -> bool:
+    """Whether the term builds a value that may be much larger than each of its operands, or copies a large one."""
+    match term:
+        case t.Op("display", parts) | t.Construct(_, parts):
+            return sum(not isinstance(base(part.type), Basic | BitVector | Array | Reference) for part in parts) > 1
+        case t.Op("+" | "update" | "seq" | "elements" | "multiset") | t.Comprehension() | t.Rebuild():
+            return isinstance(base(term.type), Collection | Datatype | Product)
+    return False
 
 
 def _connective(left: Code, right: Code, stops_at: bool, gives: bool) -> Code:

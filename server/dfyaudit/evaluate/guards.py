@@ -15,6 +15,7 @@ from dfyaudit.program.types import BOOL, INT, NAT, Constrained, base
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _TOTALLY_ORDERED = ("int", "char", "real")
+_LARGEST_SUBSTITUTE = 300
 
 
 class Fact(NamedTuple):
@@ -39,8 +40,8 @@ def facts(term: Term, holds: bool = True) -> list[Fact]:
             return [*inner_facts, *(facts(range) if range else ()), *facts(body, holds)]
         case t.Guarded(_, _, body):
             return facts(body, holds)
-        case t.Let():
-            return facts(let_body(term), holds)
+        case t.Let() if (body := let_body(term)) is not term:
+            return facts(body, holds)
     return [Fact(term, holds)]
 
 
@@ -79,7 +80,7 @@ def unfolded(call: t.Call) -> Term | None:
     arguments = dict(zip(function.parameters, call.arguments, strict=True))
     if function.this and call.receiver:
         arguments[function.this] = call.receiver
-    return substituted(function.body, arguments)
+    return substituted(function.body, arguments) if all(map(_is_small, arguments.values())) else None
 
 
 def is_extreme(function: Routine) -> bool:
@@ -105,13 +106,28 @@ def substituted(term: Term, values: Mapping[Variable, Term]) -> Term:
 
 
 def let_body(let: t.Let) -> Term:
-    """The body, with the values in place of the variables that are bound to them or to parts of their tuples."""
+    """The body, with the values in place of the variables that are bound to them or to parts of their tuples.
+
+    If a value is too large for that, the term as it is.
+    """
+    if not all(map(_is_small, let.values)):
+        return let
     pairs = list(zip(let.patterns, let.values, strict=True))
     for pattern, value in pairs:
         if isinstance(pattern, t.Shape) and pattern.constructor is None:
             for place, (field, type) in enumerate(zip(pattern.fields, base(value.type).arguments, strict=False)):
                 pairs.append((field, t.Op("component", (value, t.Constant(place, type=INT)), type=type)))
     return substituted(let.body, {bind.variable: value for bind, value in pairs if isinstance(bind, t.Bind)})
+
+
+def _is_small(term: Term) -> bool:
+    """A shared part counts each time it occurs, since each substitution can double their number."""
+    parts: list[t.Part] = [term]
+    for part in parts:
+        parts += t.children(part)
+        if len(parts) > _LARGEST_SUBSTITUTE:
+            return False
+    return True
 
 
 @lru_cache(maxsize=20_000)

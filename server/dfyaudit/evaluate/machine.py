@@ -7,7 +7,7 @@ from math import prod
 from random import Random
 from typing import NoReturn
 
-from dfyaudit.evaluate.values import UNSET, Heap, Ref, Value
+from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value
 from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import Array, Reference
 from dfyaudit.syntax.tree import Span
@@ -15,6 +15,9 @@ from dfyaudit.syntax.tree import Span
 MAX_ELEMENTS = 20_000
 MAX_BITS = 8_192
 MAX_DEPTH = 400
+
+_ELEMENTS_PER_STEP = 64
+_COMPOSITE = frozenset({tuple, frozenset, Multiset, Map, Record})
 
 
 class Unknown(Exception):
@@ -64,6 +67,25 @@ class Machine:
         if self.fuel < 0:
             raise Exhausted("the step budget")
 
+    def built(self, value: Value) -> Value:
+        """Pay for a new collection, tuple or datatype value.
+
+        A part counts each time it occurs. Shared parts are cheap to build, but not to compare, hash or print.
+        """
+        size, pending = 0, [value]
+        while pending:
+            parts = pending.pop()
+            if type(parts) is Record:
+                parts = parts.fields
+            elif type(parts) is Map:
+                parts = (*parts, *parts.values())
+            size = sized(size + len(parts))
+            if not _COMPOSITE.isdisjoint(map(type, parts)):
+                pending += [part for part in parts if type(part) in _COMPOSITE]
+        if size >= _ELEMENTS_PER_STEP:
+            self.spend(size // _ELEMENTS_PER_STEP)
+        return value
+
     def choose(self, options: Sequence[Value]) -> Value:
         self.chose |= len(options) > 1
         return self.choices.choice(options) if self.choices else options[0]
@@ -74,7 +96,7 @@ class Machine:
 
     def allocate(self, type: Array | Reference, shape: tuple[int, ...] = ()) -> Ref:
         ref = Ref(len(self.heap), type, shape)
-        self.spend(sized(prod(shape)) // 8 + 1)
+        self.spend(sized(prod(filter(None, shape))) // 8 + 1)
         self.heap[ref] = [UNSET] * prod(shape) if isinstance(type, Array) else {}
         return ref
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import floor
 
-from dfyaudit.evaluate.machine import MAX_BITS, Exhausted, Undefined, Unknown, sized
+from dfyaudit.evaluate.machine import MAX_BITS, Exhausted, Undefined, Unknown
 from dfyaudit.evaluate.values import Map, Multiset, Record, Value
 from dfyaudit.program.terms import Op
 from dfyaudit.program.types import Arrow, Basic, BitVector, Collection, Datatype, Product, Type, base
@@ -64,9 +64,13 @@ def _divisor(b: Value) -> Value:
 
 
 def _multiply(a: int, b: int) -> int:
-    if (product := a * b).bit_length() > MAX_BITS:
+    return _bounded(a * b)
+
+
+def _bounded(number: int) -> int:
+    if number.bit_length() > MAX_BITS:
         raise Exhausted(f"a number of more than {MAX_BITS:,} bits")
-    return product
+    return number
 
 
 def _real(a: Value, b: Value, divide: bool = False) -> Fraction:
@@ -74,8 +78,15 @@ def _real(a: Value, b: Value, divide: bool = False) -> Fraction:
     return Fraction(_multiply(a.numerator, top), _multiply(a.denominator, bottom))
 
 
+def _real_sum(a: Value, b: Value) -> Value:
+    _bounded((total := a + b).denominator)
+    return total
+
+
 def _character(code: int) -> str:
-    if not (0 <= code < 0xD800 or 0xE000 <= code < 0x110000):
+    if 0xD800 <= code < 0xE000:
+        raise Unknown("a surrogate, which is a character only without --unicode-char")
+    if not 0 <= code < 0x110000:
         raise Undefined(f"makes a character out of {code}")
     return chr(code)
 
@@ -147,11 +158,6 @@ def _replace(s: tuple[Value, ...], i: int, value: Value) -> Value:
     return (*s[:i], value, *s[i + 1 :])
 
 
-def _concatenate(a: tuple[Value, ...], b: tuple[Value, ...]) -> Value:
-    sized(len(a) + len(b))
-    return a + b
-
-
 def _look_up(m: Map, key: Value) -> Value:
     try:
         return m[key]
@@ -195,7 +201,14 @@ _ANY_TYPE: dict[str, Operation] = {"==": operator.eq, "!=": operator.ne, "<==>":
 
 _BY_FAMILY: dict[str, dict[str, Operation]] = {
     "int": {**_NUMBERS, "*": _multiply, "/": _divide, "%": _modulo},
-    "real": {**_NUMBERS, "*": _real, "/": lambda a, b: _real(a, b, divide=True), "Floor": floor},
+    "real": {
+        **_NUMBERS,
+        "+": _real_sum,
+        "-": lambda a, b: _real_sum(a, -b),
+        "*": _real,
+        "/": lambda a, b: _real(a, b, divide=True),
+        "Floor": floor,
+    },
     "char": {
         **_COMPARISONS,
         "+": lambda a, b: _character(ord(a) + ord(b)),
@@ -204,7 +217,7 @@ _BY_FAMILY: dict[str, dict[str, Operation]] = {
     "seq": {
         **_COLLECTIONS,
         **_ordering(lambda a, b: a == b[: len(a)]),
-        "+": _concatenate,
+        "+": operator.add,
         "index": _element,
         "slice": _slice,
         "update": _replace,

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from dfyaudit.evaluate.anatomy import components, fields_of, stored, type_of
+from dfyaudit.evaluate.machine import MAX_BITS
 from dfyaudit.evaluate.values import Heap, Ref, Value, ordered
 from dfyaudit.program.declarations import Field
 from dfyaudit.program.types import BOOL, CHAR, REAL, Array, Arrow, Collection, Datatype, Product, Type, base
 
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
 _MAX_PARTS = 2_000
+_MAX_REPEATS = 100
 
 
 def spell(
@@ -41,18 +44,20 @@ class _Speller:
             return self.names.get(value) or self._object(value, path)
         shape = base(type)
         if isinstance(shape, Collection) and shape.kind == "seq" and base(shape.element) == CHAR:
-            return _quoted("".join(value), '"')
+            return _string(value)
         parts = [self.spell(*part) for part in components(value, shape)]
         match shape:
             case Collection("seq"):
-                return f"[{', '.join(parts)}]"
+                return f"[{_listed(parts)}]"
             case Collection("map" | "imap" as kind):
                 return f"{kind}[{', '.join(map('{} := {}'.format, parts, parts[len(value) :]))}]"
             case Collection("multiset"):
-                counts = [min(value[element], _MAX_PARTS) for element in ordered(value)]
-                return f"multiset{{{', '.join(p for p, n in zip(parts, counts, strict=True) for _ in range(n))}}}"
+                counted = zip(parts, map(value.get, ordered(value)), strict=True)
+                if value.total() > _MAX_REPEATS:
+                    return "multiset{}" + "".join(f"[{part} := {_integer(count)}]" for part, count in counted)
+                return f"multiset{{{', '.join(part for part, count in counted for _ in range(count))}}}"
             case Collection(kind):
-                return f"{kind.removeprefix('set')}{{{', '.join(parts)}}}"
+                return f"{kind.removeprefix('set')}{{{_listed(parts)}}}"
             case Product():
                 return f"({', '.join(parts)})"
             case Datatype():
@@ -63,12 +68,12 @@ class _Speller:
             return "true" if value else "false"
         if shape == CHAR:
             return _quoted(value, "'")
-        return _real(Fraction(value)) if shape == REAL else str(value)
+        return _real(Fraction(value)) if shape == REAL else _integer(value)
 
     def _object(self, ref: Ref, path: str) -> str:
         if isinstance(ref.type, Array):
             if len(ref.shape) == 1 and base(ref.type.element) == CHAR:
-                return _quoted("".join(cell for cell, _ in stored(ref, self.heap)), '"')
+                return _string([cell for cell, _ in stored(ref, self.heap)])
             return _rows([self.spell(*cell) for cell in stored(ref, self.heap)], ref.shape)
         name, contents = str(ref.type).partition("<")[0].removesuffix("?"), self.heap.get(ref, {})
         self.names[ref] = path or f"{name}(…)"
@@ -81,7 +86,20 @@ def _rows(cells: list[str], shape: tuple[int, ...]) -> str:
     if len(shape) > 1 and shape[0]:
         width = len(cells) // shape[0]
         cells = [_rows(cells[row * width : (row + 1) * width], shape[1:]) for row in range(shape[0])]
-    return f"[{', '.join(cells)}]"
+    return f"[{_listed(cells)}]"
+
+
+def _listed(parts: list[str]) -> str:
+    return ", ".join(parts[: parts.index("…") + 1] if "…" in parts else parts)
+
+
+def _string(characters: Sequence[str]) -> str:
+    return _quoted("".join(characters[:_MAX_PARTS]), '"') + " + …" * (len(characters) > _MAX_PARTS)
+
+
+def _integer(value: Value) -> str:
+    """Python refuses to write a very long number in decimal."""
+    return hex(value) if isinstance(value, int) and value.bit_length() > MAX_BITS else str(value)
 
 
 def _quoted(text: str, quote: str) -> str:
@@ -93,6 +111,8 @@ def _quoted(text: str, quote: str) -> str:
 
 
 def _real(value: Fraction) -> str:
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
+        return f"{hex(value.numerator)} as real / {hex(value.denominator)} as real"
     for digits in range(1, 60):
         if (scaled := abs(value) * 10**digits).denominator == 1:
             whole, fraction = divmod(int(scaled), 10**digits)

@@ -17,7 +17,8 @@ from dfyaudit.search.agreement import Agreement, agreement
 from dfyaudit.search.demands import BadExample, Demand, demands
 from dfyaudit.search.examples import Example, is_test
 from dfyaudit.search.failures import Failure, failing_input, infeasible_input
-from dfyaudit.search.gaps import Open, Outcome, Pinned, search
+from dfyaudit.search.gaps import search
+from dfyaudit.search.outcomes import Open, Outcome, Pinned
 from dfyaudit.search.reading import calls, has_results, is_opaque
 from dfyaudit.search.study import Study, Trial
 from dfyaudit.search.worth import Appraisal, Worth, plain_worth

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dfyaudit.rules.case import Case
 from dfyaudit.rules.faults import fault_of
 from dfyaudit.rules.phrases import also_accepts, listed, on_input
-from dfyaudit.search.gaps import Open, Pinned, Unsettled
+from dfyaudit.search.outcomes import Open, Pinned, Unsettled
 from dfyaudit.search.worth import Worth
 
 WHY_EMPTY = {

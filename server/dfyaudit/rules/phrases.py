@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dfyaudit.evaluate.values import State
 from dfyaudit.report import Witness
 from dfyaudit.search.demands import Demand
-from dfyaudit.search.gaps import Second
+from dfyaudit.search.outcomes import Second
 from dfyaudit.search.study import Trial
 
 _WIDTH = 90

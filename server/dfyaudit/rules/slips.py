@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from dfyaudit.program import terms as t
@@ -14,6 +15,8 @@ from dfyaudit.syntax import tree
 from dfyaudit.syntax.tree import Span
 
 _ORDERINGS = ("<", "<=", ">", ">=")
+_LOOSER = ("||", "==>", "<==", "<==>")
+"""Operators that cannot stand beside `&&` without parentheses."""
 
 
 class Slip(NamedTuple):
@@ -38,44 +41,45 @@ def slips(routine: Routine) -> Iterator[Slip]:
 def _formulas(routine: tree.RoutineDecl) -> list[tree.Expr]:
     """Clauses and invariants, and the body of a predicate, which is a clause under another name."""
     clauses = [node for node in tree.walk(routine) if isinstance(node, tree.Clause)]
-    formulas = [expression for clause in clauses for expression in clause.expressions]
-    return (
-        [*formulas, routine.body] if routine.kind == "predicate" and isinstance(routine.body, tree.Expr) else formulas
-    )
+    body = [routine.body] if routine.kind == "predicate" and isinstance(routine.body, tree.Expr) else []
+    return [expression for clause in clauses for expression in clause.expressions] + body
 
 
 def _in_syntax(node: tree.Node, text: str) -> Iterator[Slip]:
     match node:
-        case tree.Quantifier("exists", variables, tree.Binary("==>", premise, conclusion)) if _names(premise) & _bound(
-            variables
-        ):
-            message = (
-                f"this exists is true as soon as {one_line(premise.span.of(text))} is false; && is usual here, not ==>"
-            )
-            repair = _swap("==>", "&&", premise, conclusion, text)
-            yield Slip(node.span, message, repair + _grouped(premise) + _grouped(conclusion))
-        case tree.Quantifier("forall", variables, tree.Binary("&&") as body) if not any(
-            v.range or v.source for v in variables
-        ):
-            parts = _joined("&&", body)
-            count = next((n for n, part in enumerate(parts) if not _is_bound_on(part, variables)), len(parts))
-            if 0 < count < len(parts):
-                bounds = one_line(Span(parts[0].span.start, parts[count - 1].span.end).of(text))
-                message = (
-                    f"this forall demands {bounds} of every value, which makes it false; ==> is usual here, not &&"
-                )
-                yield Slip(node.span, message, _swap("&&", "==>", parts[count - 1], parts[count], text))
-        case tree.Binary("<==>", tree.Binary("<==>", _, middle) as left, last) if (
-            not isinstance(left.left, tree.Binary) or left.left.op != "<==>"
-        ):
-            message = "a <==> b <==> c does not say that all three agree: it is also true when exactly one holds"
-            split = (
-                (Span(left.span.start, left.span.start), "("),
-                (Span(middle.span.end, middle.span.end), f") && ({middle.span.of(text)}"),
-            )
-            yield Slip(node.span, message, (*split, (Span(last.span.end, last.span.end), ")")))
+        case tree.Quantifier("exists", _, tree.Binary("==>") as body):
+            yield from _exists_implies(node, body, text)
+        case tree.Quantifier("forall", _, tree.Binary("&&") as body):
+            yield from _forall_and(node, body, text)
+        case tree.Binary("<==>", tree.Binary("<==>") as left):
+            yield from _chained_equivalence(node, left, text)
         case tree.Binary("==>" | "<==>" as op, tree.Binary("&&") as left, right):
             yield from _bulleted_implication(op, _joined("&&", left)[-1], right, text)
+
+
+def _exists_implies(node: tree.Quantifier, body: tree.Binary, text: str) -> Iterator[Slip]:
+    if _names(body.left) & {variable.binder.name for variable in node.variables}:
+        premise = one_line(body.left.span.of(text))
+        message = f"this exists is true as soon as {premise} is false; && is usual here, not ==>"
+        loose = [side for side in (body.left, body.right) if isinstance(side, tree.Binary) and side.op in _LOOSER]
+        brackets = tuple(edit for side in loose for edit in _bracketed(side.span))
+        yield Slip(node.span, message, _swap("==>", "&&", body.left, body.right, text) + brackets)
+
+
+def _forall_and(node: tree.Quantifier, body: tree.Binary, text: str) -> Iterator[Slip]:
+    parts = _joined("&&", body)
+    bounds = list(takewhile(lambda part: _is_bound_on(part, node.variables), parts))
+    if 0 < len(bounds) < len(parts) and not any(variable.range or variable.source for variable in node.variables):
+        demanded = one_line(text[bounds[0].span.start : bounds[-1].span.end])
+        message = f"this forall demands {demanded} of every value, which makes it false; ==> is usual here, not &&"
+        yield Slip(node.span, message, _swap("&&", "==>", bounds[-1], parts[len(bounds)], text))
+
+
+def _chained_equivalence(node: tree.Binary, left: tree.Binary, text: str) -> Iterator[Slip]:
+    if len(_joined("<==>", left)) == 2:
+        message = "a <==> b <==> c does not say that all three agree: it is also true when exactly one holds"
+        middle, (opening, closing) = left.right.span, _bracketed(node.span)
+        yield Slip(node.span, message, (opening, (Span(middle.end, middle.end), f") && ({middle.of(text)}"), closing))
 
 
 def _bulleted_implication(op: str, premise: tree.Expr, right: tree.Expr, text: str) -> Iterator[Slip]:
@@ -92,7 +96,7 @@ def _bulleted_implication(op: str, premise: tree.Expr, right: tree.Expr, text: s
         message = f"this {op} is not confined to its line: the && lines above it are part of its left side"
         message += ", and those below part of its right" * bool(below)
         span = Span(premise.span.start, right.span.end)
-        yield Slip(span, message, ((Span(span.start, span.start), "("), (Span(span.end, span.end), ")")))
+        yield Slip(span, message, _bracketed(span))
 
 
 def _quantified_before(text: str, offset: int) -> set[str]:
@@ -154,10 +158,6 @@ def _is_bound_on(node: tree.Expr, variables: tuple[tree.QuantifiedVariable, ...]
     return any(isinstance(side, tree.Name) and side.name in unlimited for side in sides)
 
 
-def _bound(variables: tuple[tree.QuantifiedVariable, ...]) -> set[str]:
-    return {variable.binder.name for variable in variables}
-
-
 def _names(node: tree.Node) -> set[str]:
     return {part.name for part in tree.walk(node) if isinstance(part, tree.Name)}
 
@@ -167,10 +167,8 @@ def _swap(old: str, new: str, left: tree.Expr, right: tree.Expr, text: str) -> t
     return ((Span(at, at + len(old)), new),)
 
 
-def _grouped(node: tree.Expr) -> tuple[tuple[Span, str], ...]:
-    if isinstance(node, tree.Binary) and node.op in ("||", "==>", "<==", "<==>"):
-        return (Span(node.span.start, node.span.start), "("), (Span(node.span.end, node.span.end), ")")
-    return ()
+def _bracketed(span: Span) -> tuple[tuple[Span, str], ...]:
+    return (Span(span.start, span.start), "("), (Span(span.end, span.end), ")")
 
 
 def _breaks_line(text: str) -> bool:

@@ -14,6 +14,9 @@ from dfyaudit.syntax import ParseError, parse_expression
 from dfyaudit.syntax.outline import Comment
 from dfyaudit.syntax.tree import Span
 
+EXAMPLE_STEPS = 150_000
+"""The input of an example is the user's own, and may be far larger than those that we make up."""
+
 _COMMENT = re.compile(r"/{2,}\s*@example\b:?\s*(.*?)\s*$")
 _CALLED = re.compile(r"([\w'?]+)\s*(?:<[^()]*>)?\(")
 

@@ -10,7 +10,6 @@ from dfyaudit.evaluate import Broke, Returned
 from dfyaudit.evaluate.values import State
 from dfyaudit.program.declarations import Clause, TypeDefinition
 from dfyaudit.search.candidates import guesses, near
-from dfyaudit.search.gaps import affordable
 from dfyaudit.search.reading import has_results
 from dfyaudit.search.shrinking import shrink
 from dfyaudit.search.study import Study, Trial, lightest
@@ -28,7 +27,7 @@ class Failure(Struct, frozen=True, eq=False):
 def failing_input(study: Study, *, thorough: bool) -> Failure | None:
     if study.routine.body is None or _has_abstract_type(study):
         return None
-    trials = affordable(study, 40, 4_000) if thorough else affordable(study, 10, 600)
+    trials = study.affordable(40, 4_000) if thorough else study.affordable(10, 600)
     suspects = [trial for trial in trials if trial.body_verdict is False or isinstance(trial.run, Broke)]
     failure = next(filter(None, map(_failure, lightest(suspects)[:3])), None)
     return failure and shrink(failure.trial, failure, _failure)

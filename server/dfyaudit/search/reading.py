@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import structs
 
 from dfyaudit.evaluate.guards import free_in, let_body, unfolded
+from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
@@ -68,15 +69,32 @@ def is_recursive(function: Routine) -> bool:
     return function.body is not None and function in function.uses
 
 
+def straightened(block: s.Block) -> Iterator[s.Statement]:
+    """The statements of a block and of the blocks directly in it."""
+    for statement in block.statements:
+        yield from straightened(statement) if isinstance(statement, s.Block) else [statement]
+
+
 def calls(term: Term) -> list[t.Call]:
     return [part for part in t.walk(term) if isinstance(part, t.Call)]
 
 
 def reads_result(term: Term, routine: Routine) -> bool:
     """Whether anything that the body does could change the term's value."""
-    return (
-        not free_in(term).isdisjoint(routine.outs) or is_opaque(term) or (changes_state(routine) and reads_heap(term))
-    )
+    return not heeded(term).isdisjoint(routine.outs) or is_opaque(term) or (changes_state(routine) and reads_heap(term))
+
+
+def heeded(term: Term) -> frozenset[Variable]:
+    """The term's variables, less those that only go to parameters which their function never mentions."""
+
+    def without_ignored(part: Term) -> Term | None:
+        if not isinstance(part, t.Call) or not isinstance(body := part.function.body, Term) or is_opaque(body):
+            return None
+        pairs = zip(part.function.parameters, part.arguments, strict=True)
+        kept = [part.receiver, *(a for p, a in pairs if p in free_in(body) or part.function.overridden_by)]
+        return t.Op("display", tuple(t.rewrite(each, without_ignored) for each in kept if each), type=part.type)
+
+    return free_in(t.rewrite(term, without_ignored)) if calls(term) else free_in(term)
 
 
 def reads_heap(part: t.Part) -> bool:

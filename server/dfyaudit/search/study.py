@@ -67,6 +67,16 @@ class Study:
                 return
             yield self._trials[number]
 
+    def affordable(self, count: int = 100, steps: int = 12_000) -> list[Trial]:
+        """As many inputs as these steps pay for, with the body run on each."""
+        limit, found = self.evaluator.spent + steps, []
+        for trial in self.trials(count):
+            found.append(trial)
+            _ = trial.body_verdict
+            if self.evaluator.spent > limit and len(found) >= 3:
+                break
+        return found
+
     def _extend(self) -> bool:
         if self._dry:
             return False
@@ -132,8 +142,11 @@ class Trial:
     def broken_clause(self, result: State) -> Clause | None:
         return next((c for c in self.study.routine.ensures if self.holds(c.term, result) is False), None)
 
-    def keeps_frame(self, result: State) -> bool:
-        """Whether all that was outside `modifies` is as it was."""
+    def bears_out(self, result: State) -> bool:
+        """Whether a result that the solver proposed is really one that a body could give and the contract accepts."""
+        return self._keeps_frame(result) and bool(self.accepts(result))
+
+    def _keeps_frame(self, result: State) -> bool:
         for ref, contents in self.old.items():
             now, whole = result.heap.get(ref), (ref, None) in self.region
             if now is None or (isinstance(ref.type, Array) and not whole and now != contents):
@@ -187,6 +200,9 @@ class Trial:
             slot.name: spelled(slot, result, self.names) if holds_reference(slot.type) else slot.value
             for slot in self.slots(result)
         }
+
+    def differ(self, result: State, other: State) -> bool:
+        return self.outcome(result) != self.outcome(other)
 
     def arbitrary_result(self) -> State | None:
         """Any outs of the right types, with the heap as it was."""

@@ -34,17 +34,23 @@ class Trivial(Struct, frozen=True, eq=False):
         values: dict[Variable, Value] = {}
         heap = trial.entry.heap
         for out, term in self.values.items():
-            if isinstance(term, s.NewArray) and isinstance(term.type, Array):
-                values[out] = Ref(len(heap), term.type, (0,))
-                heap = {**heap, values[out]: []}
-            else:
-                values[out] = (
-                    term.value if isinstance(term, t.Constant) else trial.study.evaluator.value(term, trial.entry)
-                )
+            match term:
+                case t.Constant(value):
+                    values[out] = value
+                case s.NewArray(type=Array() as type):
+                    values[out] = Ref(len(heap), type, (0,))
+                    heap = {**heap, values[out]: []}
+                case _:
+                    values[out] = trial.study.evaluator.value(term, trial.entry)
         return State(values, heap)
 
+    def is_accepted(self, first: Trial, others: list[Trial]) -> bool:
+        """Surely on the first input, and for all we can tell on the others."""
+        verdicts = (trial.accepts(self.result(trial)) for trial in reversed(others))
+        return bool(first.accepts(self.result(first))) and False not in verdicts
+
     def is_proved(self, study: Study) -> bool:
-        """That it meets the contract on every input. It has been run on at least one."""
+        """That it meets the contract on every input, given that it `is_accepted`."""
         if not study.inputs.variables:
             return True
         facts = [fact for out, term in self.values.items() for fact in _facts(t.var(out), term)]
@@ -52,19 +58,9 @@ class Trivial(Struct, frozen=True, eq=False):
 
     def is_the_body(self, study: Study, trials: list[Trial]) -> bool:
         body = study.routine.body
-        plain = (s.Block, s.Assign, s.Return, s.Check, s.NewArray, t.Var, t.Constant, t.Construct)
-        parts = (
-            [
-                part
-                for part in t.walk(body)
-                if not isinstance(part, t.Op) or part.op not in ("display", "neg", "elements")
-            ]
-            if body
-            else [None]
-        )
-        return all(isinstance(part, plain) for part in parts) and all(
-            trial.result and trial.outcome(trial.result) == trial.outcome(self.result(trial)) for trial in trials
-        )
+        if body is None or not all(map(_computes_nothing, t.walk(body))):
+            return False
+        return all(trial.result and not trial.differ(trial.result, self.result(trial)) for trial in trials)
 
 
 def trivial_programs(study: Study) -> list[Trivial]:
@@ -110,10 +106,15 @@ def _constants(study: Study, type: Type) -> list[Value]:
 
 def _has_literals(type: Type) -> bool:
     """No constant can be written for a type parameter, though one can for a collection of it."""
-    shape = base(type)
-    return isinstance(shape, Collection) or not (
-        isinstance(shape, Parameter | Abstract) or not all(map(_has_literals, shape.arguments))
-    )
+    if isinstance(shape := base(type), Collection | Parameter | Abstract):
+        return isinstance(shape, Collection)
+    return all(map(_has_literals, shape.arguments))
+
+
+def _computes_nothing(part: t.Part) -> bool:
+    if isinstance(part, t.Op):
+        return part.op in ("display", "neg", "elements")
+    return isinstance(part, s.Block | s.Assign | s.Return | s.NewArray | t.Var | t.Constant | t.Construct)
 
 
 def _facts(out: Term, term: Term) -> list[Term]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Literal
 
 from msgspec import Struct
@@ -19,7 +19,7 @@ from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import BOOL, INT, REAL, base
 from dfyaudit.search.candidates import near
-from dfyaudit.search.reading import alike, calls, conjuncts, is_opaque, reads_result
+from dfyaudit.search.reading import alike, calls, conjuncts, heeded, is_opaque, reads_result
 from dfyaudit.search.study import Study, Trial
 
 Cause = Literal["logic", "type", "requires", "frame", "inputs"]
@@ -77,31 +77,24 @@ class Appraisal:
         self._hollow: dict[Routine, bool] = {}
 
     def worth(self, clause: Clause) -> Worth:
-        parts = t.operands_of("&&", clause.term)
+        causes = {part: self._emptiness(part) for part in t.operands_of("&&", clause.term)}
+        real = [part for part, cause in causes.items() if cause is None]
         named = [call for call in calls(clause.term) if self.is_spec(call.function)]
-        causes = {part: self._emptiness(part) for part in parts}
-        real = [part for part in parts if causes[part] is None]
-        about_results = [part for part in parts if reads_result(part, self.routine)]
-        applied = [(part, call) for part in about_results for call in calls(part) if call in named]
-        hollow = [
-            call
-            for part, call in applied
-            if not (part is call and part in real and self._can_be(part, False))
-            and self._is_hollow(call)
-            and self._matters(call, part)
-        ]
-        live = [(part, call) for part, call in applied if part in real and call not in hollow]
-        effective = any(self._matters(call, part) for part, call in live)
+        applied = [(call, part) for part in causes for call in calls(part) if call in named]
+        heeding = [part for part in causes if named and reads_result(part, self.routine)]
+        given = [(call, part) for call, part in applied if part in heeding or free_in(call) & set(self.routine.outs)]
+        hollow = [call for call, part in given if self._is_hollow(call, part) and self._matters(call, part)]
+        live = [(call, part) for call, part in applied if part in heeding and part in real and call not in hollow]
+        effective = any(self._matters(call, part) for call, part in live)
+        impossible = (found for part in causes if part not in real for found in self._impossible(part, [], ()))
         return Worth(
             clause=clause,
             empty=None if real else next(cause for cause in _RANK if cause in causes.values()),
             named=tuple(dict.fromkeys(call.function for call in named)),
-            binds=tuple(dict.fromkeys(call.function for _, call in live)) if effective else (),
+            binds=tuple(dict.fromkeys(call.function for call, _ in live)) if effective else (),
             hollow=next(iter(hollow), None),
-            impossible=next(
-                (found for part in parts if causes[part] for found in self._impossible(part, [], ())), None
-            ),
-            constrains=frozenset(v for part in real for v in (self.routine.outs if is_opaque(part) else free_in(part))),
+            impossible=next(impossible, None),
+            constrains=frozenset(v for part in real for v in (self.routine.outs if is_opaque(part) else heeded(part))),
         )
 
     def _emptiness(self, term: Term) -> Cause | None:
@@ -129,10 +122,9 @@ class Appraisal:
 
     def _each_sample(self) -> Iterator[tuple[Trial, State]]:
         limit = self.study.evaluator.spent + _STEPS_PER_QUESTION
-        for number in range(200):
-            self._samples += (
-                islice(self._supply, number + 1 - len(self._samples)) if number >= len(self._samples) else ()
-            )
+        for number in count():
+            if number == len(self._samples):
+                self._samples += islice(self._supply, 1)
             if number == len(self._samples) or (number and self.study.evaluator.spent > limit):
                 return
             yield self._samples[number]
@@ -164,9 +156,11 @@ class Appraisal:
         anything = [having(t.Unresolved("any value", type=call.type)) for _ in range(2)]
         return not self.study.proves(t.logic("<==>", *anything))
 
-    def _is_hollow(self, call: t.Call) -> bool:
+    def _is_hollow(self, call: t.Call, term: Term) -> bool:
+        if call.type != BOOL or (term is call and self._can_be(call, False)):
+            return False
         if call.function not in self._hollow:
-            self._hollow[call.function] = call.type == BOOL and is_hollow(call.function)
+            self._hollow[call.function] = is_hollow(call.function)
         return self._hollow[call.function]
 
     def _impossible(self, term: Term, context: list[Term], variables: tuple[Variable, ...]) -> Iterator[Term]:

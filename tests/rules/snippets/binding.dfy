@@ -109,3 +109,12 @@ method Silent(a: array<int>) modifies a { if a.Length > 0 { a[0] := 1; } }
 
 //: bound=n/a captured=n/a
 method Log(n: int) { print n; }
+
+function Total(s: seq<nat>): int { if s == [] then 0 else s[0] + Total(s[1..]) }
+predicate IgnoresResult(s: seq<nat>, r: int) { Total(s) >= 0 }
+
+// The clause takes induction to prove, but it plainly says nothing of r.
+//: ineffective-binding bound=fail
+method Handed(s: seq<nat>) returns (r: int)
+  ensures IgnoresResult(s, r)
+{ r := 0; }

@@ -32,7 +32,7 @@ from collections.abc import Iterator
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.rules.case import Case, Remark
-from dfyaudit.search.reading import alike, conjuncts, equated
+from dfyaudit.search.reading import alike, conjuncts, equated, straightened
 
 SEVERITY = "info"
 
@@ -41,7 +41,9 @@ def check(case: Case) -> Iterator[Remark]:
     body = case.routine.body
     if not isinstance(body, s.Block) or not case.needs_contract:
         return
-    match [step for step in _steps(body) if not isinstance(step, s.Return | s.Check) and not _is_lemma_call(step)]:
+    match [
+        step for step in straightened(body) if not isinstance(step, s.Return | s.Check) and not _is_lemma_call(step)
+    ]:
         case [s.Assign((out,), (t.Call(function) as call,))]:
             for clause in case.routine.ensures:
                 equations = [pair for part in conjuncts([clause]) for pair in equated(part)]
@@ -49,10 +51,6 @@ def check(case: Case) -> Iterator[Remark]:
                     message = f"{case.name} only calls {function.short_name}, which its ensures compares it with"
                     yield Remark(case.span_of(clause), f"{message}, so the proof checks nothing")
                     return
-
-
-def _steps(block: s.Block) -> list[s.Statement]:
-    return [step for inner in block.statements for step in (_steps(inner) if isinstance(inner, s.Block) else [inner])]
 
 
 def _is_lemma_call(step: s.Statement) -> bool:

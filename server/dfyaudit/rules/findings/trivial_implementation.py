@@ -29,7 +29,7 @@ from collections.abc import Iterator
 
 from dfyaudit.rules.case import Case, Remark
 from dfyaudit.rules.phrases import also_accepts, witness_of
-from dfyaudit.search.gaps import Open
+from dfyaudit.search.outcomes import Open
 
 SEVERITY = "warning"
 

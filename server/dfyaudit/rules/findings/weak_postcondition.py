@@ -30,7 +30,7 @@ from collections.abc import Iterator
 
 from dfyaudit.rules.case import Case, Remark
 from dfyaudit.rules.phrases import also_accepts, assignments, on_input, the_example, witness, witness_of
-from dfyaudit.search.gaps import Open
+from dfyaudit.search.outcomes import Open
 
 SEVERITY = "warning"
 
