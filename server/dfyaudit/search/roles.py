@@ -12,7 +12,15 @@ from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL, INT, STRING, Collection, Datatype, base
-from dfyaudit.search.reading import conjuncts, equated, opened, reads_result, walk_through_calls
+from dfyaudit.search.reading import (
+    changes_state,
+    conjuncts,
+    equated,
+    opened,
+    reads_heap,
+    reads_result,
+    walk_through_calls,
+)
 from dfyaudit.search.slots import Slot, stands_for
 from dfyaudit.syntax import tree
 
@@ -108,12 +116,13 @@ class Role:
 
     @cached_property
     def ranked_elements(self) -> list[Term]:
-        """Each `s[r]` that the contract compares with other elements: only equal ones are then alike."""
+        """Each `s[r]` of an input that the contract compares with other elements: only equal ones are alike."""
         return [
             near
             for near, far in self.contract.orderings
             if isinstance(near, t.Op) and near.op == "index" and self.is_(near.operands[1])
             if self.contract.is_quantified(far) and not self.is_in(far)
+            if not (changes_state(self.contract.routine) and reads_heap(near))
         ]
 
     @cached_property
@@ -157,10 +166,11 @@ class Role:
         return any(map(self.is_, ends))
 
     def is_guarded_by(self, flag: Role) -> bool:
+        """Some case of the contract speaks of both."""
         choices = [part for part in self.contract.parts if isinstance(part, t.If)] + self.contract.operations(
             "==>", "||"
         )
-        return any(flag.is_in(next(t.children(choice))) and self.is_in(choice) for choice in choices)
+        return any(flag.is_in(choice) and self.is_in(choice) for choice in choices)
 
     @cached_property
     def is_abstracted(self) -> bool:

@@ -131,3 +131,10 @@ function Positive(s: seq<int>): seq<int> { if s == [] then [] else (if s[0] > 0 
 method Toss(a: int, b: int) returns (r: int)
   ensures r == a + 1 || r == b + 1
 { if * { r := a + 1; } else { r := b + 1; } }
+
+// The flag follows from the case, and is not itself a premise.
+//: loose-postcondition captured=loose "means nothing"
+method Top(s: seq<int>) returns (present: bool, x: int)
+  ensures s == [] ==> !present
+  ensures s != [] ==> present && x == s[0]
+{ present := s != []; x := if present then s[0] else 0; }
