@@ -38,6 +38,7 @@ from dfyaudit.search.variants import Pool
 
 _MAX_NESTING = 6
 _MAX_OBJECTS = 24
+_MAX_PARTS = 5_000
 
 
 class Generator:
@@ -48,6 +49,7 @@ class Generator:
         self.numbers, self.reals = constants.of(INT, 16), constants.of(REAL)
         self.letters, self.words = constants.of(CHAR, 24), constants.of(STRING, 12)
         self.heap: Heap = {}
+        self.room = _MAX_PARTS
         self.restyle(0)
 
     def restyle(self, size: int) -> None:
@@ -67,6 +69,10 @@ class Generator:
     def value(self, type: Type, depth: int = 0) -> Value:
         """Raises `Unknown` if no value of the type was found."""
         self.evaluator.spent += 1
+        self.room = self.room - 1 if depth else _MAX_PARTS
+        if self.room < 0:
+            self.room = _MAX_PARTS
+            raise Unknown(f"the type {type}, of which no small value was found")
         if type == NAT:
             return abs(self._integer(depth))
         if not isinstance(type, Constrained):
