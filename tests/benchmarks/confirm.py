@@ -18,7 +18,7 @@ from dfyaudit.confirm import CODES
 from dfyaudit.program import link
 from dfyaudit.rules import Brief, judge
 from dfyaudit.verifier import Request, find_dafny, verify
-from dfyaudit.workspace import Loader
+from dfyaudit.workspace.loading import Loader
 
 ANSWERS = {True: "confirmed", None: "undecided", False: "refuted"}
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from dfyaudit.workspace import Loader, UnreadableFile, sources
+from dfyaudit.workspace import UnreadableFile, sources
+from dfyaudit.workspace.loading import Loader
 from dfyaudit.workspace.loading import MAX_INCLUDE_DEPTH
 
 

@@ -20,7 +20,8 @@ from dfyaudit.program import Program, Source, link
 from dfyaudit.program.declarations import Declaration
 from dfyaudit.rules import Brief, Example, examples_for, judge, tests_in, unjudged
 from dfyaudit.rules.judgement import Judgement, Note, Place
-from dfyaudit.workspace import Loaded, Loader, SettingsError, UnreadableFile
+from dfyaudit.workspace import SettingsError, UnreadableFile
+from dfyaudit.workspace.loading import Loaded, Loader
 
 _MOST_JUDGEMENTS = 10_000
 
