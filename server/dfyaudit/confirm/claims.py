@@ -15,7 +15,7 @@ from dfyaudit.program.declarations import Routine
 from dfyaudit.rules import Brief
 from dfyaudit.rules.case import Case
 from dfyaudit.rules.judgement import Note
-from dfyaudit.search.gaps import Open
+from dfyaudit.search.outcomes import Open
 
 CODES = frozenset(
     {

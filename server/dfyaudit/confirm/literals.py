@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec import structs
+
 from dfyaudit.confirm.contract import Contract, Inexpressible
 from dfyaudit.evaluate.anatomy import components
 from dfyaudit.evaluate.spelling import spell
@@ -9,6 +11,7 @@ from dfyaudit.evaluate.values import Ref, Value, ordered
 from dfyaudit.program.types import (
     CHAR,
     Abstract,
+    Array,
     Arrow,
     BitVector,
     Collection,
@@ -16,6 +19,7 @@ from dfyaudit.program.types import (
     Datatype,
     Parameter,
     Product,
+    Reference,
     Type,
     base,
 )
@@ -73,6 +77,8 @@ def shows_its_type(value: Value, type: Type) -> bool:
     """Whether Dafny infers this type from the literal alone."""
     if isinstance(type, Constrained):
         return type.definition.kind != "newtype" and shows_its_type(value, type.base)
+    if isinstance(value, Ref):
+        return isinstance(type, Array | Reference) and value.type == structs.replace(type, nullable=False)
     parts = components(value, type)
     match type:
         case BitVector() | Arrow():

@@ -32,7 +32,11 @@ class Scene:
                 names.setdefault(value, variable.name)
         self._unnamed = self._name_rest(trial.entry, trial.entry.heap)
         self._given = [ref for ref in names if ref in trial.old]
+        nullable = (
+            v.name for v, value in trial.entry.values.items() if isinstance(value, Ref) and _is_nullable(v.type)
+        )
         self._equations = [
+            *(f"{name} != null" for name in nullable),
             *(
                 f"{variable.name} == {text}"
                 for variable, value in trial.entry.values.items()
@@ -131,6 +135,10 @@ class Scene:
             initial = f"(({', '.join('_' * len(ref.shape))}) => {cells[0]})" if cells else ""
         sizes = ", ".join(map(str, ref.shape))
         return f"var {self.literals.objects[ref]} := new {ref.type.element}[{sizes}]{initial};"
+
+
+def _is_nullable(type: Type) -> bool:
+    return isinstance(shape := base(type), Array | Reference) and shape.nullable
 
 
 def _is_closed(type: Type) -> bool:
