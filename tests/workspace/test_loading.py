@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from dfyaudit.workspace import UnreadableFile, sources
-from dfyaudit.workspace.loading import Loader
-from dfyaudit.workspace.loading import MAX_INCLUDE_DEPTH
+from dfyaudit.workspace.loading import MAX_INCLUDE_DEPTH, Loader
 
 
 def names(loaded):
