@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
-from dfyaudit.evaluate.machine import Unknown
+from dfyaudit.evaluate.machine import MAX_ELEMENTS, Unknown
 from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value, ordered
 from dfyaudit.program.declarations import Constructor, Declaration, Field
 from dfyaudit.program.types import (
@@ -104,7 +104,7 @@ def all_values(type: Type, depth: int = 3) -> list[Value] | None:
     return None
 
 
-def plainest(type: Type, depth: int = 4) -> Value:
+def plainest(type: Type, depth: int = 4, room: int = MAX_ELEMENTS) -> Value:
     """Zero, false, empty or null. It need not meet a subset type's constraint, and null need not be allowed."""
     match shape := base(type):
         case Basic(name):
@@ -112,11 +112,12 @@ def plainest(type: Type, depth: int = 4) -> Value:
         case Collection(kind):
             return {"seq": (), "multiset": Multiset(), "map": Map(), "imap": Map()}.get(kind, frozenset())
         case Product():
-            return tuple(plainest(argument, depth) for argument in shape.arguments)
+            return tuple(plainest(argument, depth, room // len(shape.arguments)) for argument in shape.arguments)
         case Datatype(definition):
-            for constructor in sorted(definition.constructors if depth else (), key=lambda c: len(c.fields)):
+            for constructor in sorted(definition.constructors if depth and room else (), key=lambda c: len(c.fields)):
+                types = field_types(constructor, shape)
                 try:
-                    return Record(constructor, tuple(plainest(t, depth - 1) for t in field_types(constructor, shape)))
+                    return Record(constructor, tuple(plainest(t, depth - 1, room // len(types)) for t in types))
                 except Unknown:
                     continue
         case Array() | Reference():

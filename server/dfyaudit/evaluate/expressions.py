@@ -111,6 +111,8 @@ class Expressions:
             term.op in ("index", "elements", "Length") and isinstance(base(term.operands[0].type), Array)
         ):
             return heaps.compile(self, term)
+        if term.op == "multiset":
+            codes = [self._paid_for(codes[0])]
         apply: Operation = self._tabulate if term.op == "seq" else operation(term)
         if term.op == "as" and (isinstance(term.type, Constrained) or term.type != base(term.type)):
             apply = self.membership.checked(apply, term.type)
@@ -350,7 +352,7 @@ def _can_multiply(term: Term) -> bool:
     match term:
         case t.Op("display", parts) | t.Construct(_, parts):
             return sum(not isinstance(base(part.type), Basic | BitVector | Array | Reference) for part in parts) > 1
-        case t.Op("+" | "update" | "seq" | "elements" | "multiset") | t.Comprehension() | t.Rebuild():
+        case t.Op("+" | "update" | "seq" | "elements") | t.Comprehension() | t.Rebuild():
             return isinstance(base(term.type), Collection | Datatype | Product)
     return False
 

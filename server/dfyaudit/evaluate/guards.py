@@ -121,13 +121,8 @@ def let_body(let: t.Let) -> Term:
 
 
 def _is_small(term: Term) -> bool:
-    """A shared part counts each time it occurs, since each substitution can double their number."""
-    parts: list[t.Part] = [term]
-    for part in parts:
-        parts += t.children(part)
-        if len(parts) > _LARGEST_SUBSTITUTE:
-            return False
-    return True
+    """Each substitution can double the size of a term."""
+    return t.is_within(term, _LARGEST_SUBSTITUTE)
 
 
 @lru_cache(maxsize=20_000)

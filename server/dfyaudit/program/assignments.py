@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dfyaudit.program.binders import such_that
 from dfyaudit.program.calls import abandon, apply, arguments_of, call_function
@@ -122,7 +122,9 @@ def _update(resolver: Resolver, targets: list[Term], syntax: tree.VarStmt | tree
         return [_store(resolver, targets, results, span)]
     outcome = resolver.variable("outcome#", results.types[0])
     extracts = len(targets) == len(results.types)
-    statements = [_store(resolver, [resolver.read(outcome, span), *targets[extracts:]], results, span)]
+    statements: list[Statement] = []
+    extracted = _held(resolver, targets[0], statements) if extracts else None
+    statements.append(_store(resolver, [resolver.read(outcome, span), *targets[extracts:]], results, span))
     failed = resolver.read(resolver.variable("failed#", BOOL), span)
     statements.append(_ask(resolver, failed, outcome, "IsFailure"))
     if syntax.keyword is not None:
@@ -135,9 +137,25 @@ def _update(resolver: Resolver, targets: list[Term], syntax: tree.VarStmt | tree
         )
     else:
         statements.append(Unmodelled("a failure that cannot be returned", span=span))
-    if extracts:
-        statements.append(_ask(resolver, targets[0], outcome, "Extract"))
+    if extracted:
+        statements.append(_ask(resolver, extracted, outcome, "Extract"))
     return statements
+
+
+def _held(resolver: Resolver, target: Term, statements: list[Statement]) -> Term:
+    """The field or cell that the target means now, whatever is assigned between here and its own turn."""
+
+    def hold(part: Term) -> Term:
+        held = resolver.read(resolver.variable("target#", part.type), part.span)
+        statements.append(Assign((held,), (part,), span=target.span))
+        return held
+
+    match target:
+        case Read(receiver):
+            return resolver.keep(structs.replace(target, receiver=hold(receiver)))
+        case Op("index", operands):
+            return resolver.keep(structs.replace(target, operands=tuple(map(hold, operands))))
+    return target
 
 
 def _ask(resolver: Resolver, target: Term, outcome: Variable, name: str) -> Statement:

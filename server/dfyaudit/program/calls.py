@@ -138,7 +138,7 @@ def rebuild(resolver: Resolver, syntax: tree.DatatypeUpdate) -> Term:
         return resolver.unmodelled("an update that is not of a datatype's field", syntax.span, subject, *values)
     if not components:
         return Rebuild(subject, names, values, type=datatype, span=syntax.span)
-    given = dict(zip(names, values, strict=True))
+    subject, given = resolver.repeatable(subject), dict(zip(names, values, strict=True))
     items = (
         given.get(name) or resolver.value(member(resolver, subject, name, syntax.span), syntax) for name in components
     )
@@ -172,7 +172,7 @@ def _bind(
         position = next((at for at in defaults if not _mentions(defaults[at], waiting)), -1)
         if position < 0:
             return Unresolved("default values that depend on each other", type=UNDETERMINED, span=span)
-        visible = {target.parameters[at].name: term for at, term in terms.items()}
+        visible = {target.parameters[at].name: resolver.repeatable(term) for at, term in terms.items()}
         default = defaults.pop(position)
         job = partial(resolver.checked, default, types[position])
         scope = target.scope.instantiated(target.instantiation)

@@ -87,7 +87,7 @@ def _split(resolver: Resolver, syntax: tree.Split) -> Term:
 
 
 def _between(resolver: Resolver, sequence: Term, low: Term | None, high: Term | None, span: Span) -> Term:
-    low = low or Constant(0, type=INT, span=span)
+    sequence, low = resolver.repeatable(sequence), low or Constant(0, type=INT, span=span)
     high = high or Op("size", (sequence,), type=INT, span=span)
     return resolver.op("slice", (sequence, low, high), plain(sequence.type), span)
 

@@ -22,6 +22,7 @@ from dfyaudit.program.types import (
     Type,
 )
 from dfyaudit.syntax import tree
+from dfyaudit.syntax.limits import MAX_DEPTH
 from dfyaudit.syntax.tree import Span
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 SETS = ("set", "iset", "multiset")
 MAPS = ("map", "imap")
+MOST_DISJOINT = 50
 
 
 def _constant(resolver: Resolver, syntax: tree.Constant) -> Term:
@@ -68,7 +70,10 @@ def _binary(resolver: Resolver, syntax: tree.Binary) -> Term:
 
 def _chain(resolver: Resolver, syntax: tree.Chain) -> Term:
     operands = [resolver.term(operand) for operand in syntax.operands]
+    operands[1:-1] = map(resolver.repeatable, operands[1:-1])
     spans = [operand.span for operand in syntax.operands]
+    if len(operands) > (MOST_DISJOINT if "!!" in syntax.ops else MAX_DEPTH):
+        return resolver.unmodelled("a chain that is too long", syntax.span, *operands, type=BOOL)
     links = []
     for position, op in enumerate(syntax.ops):
         # `a !! b !! c` makes all three disjoint, not only neighbours.

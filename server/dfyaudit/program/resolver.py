@@ -10,7 +10,7 @@ from dfyaudit.program import binders, bodies, calls, containers, names, operator
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.inference import Hole, Inference, carrier, final, fresh_hole, has_holes, is_known, known
 from dfyaudit.program.scopes import Mentions, Scope
-from dfyaudit.program.terms import Constant, Frame, Op, Term, TypeTest, Unresolved, Var, Variable, walk
+from dfyaudit.program.terms import Constant, Frame, Op, Term, TypeTest, Unresolved, Var, Variable, is_within, walk
 from dfyaudit.program.types import BOOL, UNDETERMINED, Basic, BitVector, Type, base
 from dfyaudit.syntax import tree
 from dfyaudit.syntax.tree import Span
@@ -21,6 +21,7 @@ Names = Mapping[str, Variable | Term]
 """What is in scope, `this` included. A name stands for a term where a callee's text is read at a call."""
 
 MOST_PASSES = 12
+LARGEST_REPEATED = 2_000
 TOO_DEEP = "nesting that is too deep"
 
 
@@ -109,6 +110,12 @@ class Resolver:
         """Every term that `term` does not itself return passes through here, to have its holes filled."""
         self._typed.append(term)
         return term
+
+    def repeatable(self, term: Term) -> Term:
+        """For a term that sugar mentions twice, which doubles the size of the whole at each level of nesting."""
+        if type(term) is Var or is_within(term, LARGEST_REPEATED):
+            return term
+        return self.unmodelled("an expression that is too large", term.span, type=term.type)
 
     def keep_instantiation(self, instantiation: dict[str, Type]) -> None:
         self._instantiations.append(instantiation)

@@ -119,7 +119,7 @@ SIMPLE: dict[str, Type] = {
     "object": OBJECT,
     "object?": Reference(None, nullable=True),
 }
-BIT_VECTOR = re.compile(r"bv(0|[1-9][0-9]{0,5})")
+BIT_VECTOR = re.compile(r"bv(0|[1-9][0-9]{0,3})")
 ARRAY = re.compile(r"array([1-9][0-9]{0,2})?(\?)?")
 
 

@@ -275,9 +275,13 @@ def conjunction(terms: list[Term] | tuple[Term, ...]) -> Term:
 
 def operands_of(op: str, term: Term) -> list[Term]:
     """The conjuncts or disjuncts of a term, however they are grouped."""
-    if isinstance(term, Op) and term.op == op:
-        return [found for operand in term.operands for found in operands_of(op, operand)]
-    return [term]
+    found, pending = [], [term]
+    while pending:
+        if isinstance(current := pending.pop(), Op) and current.op == op:
+            pending += reversed(current.operands)
+        else:
+            found.append(current)
+    return found
 
 
 def children(part: Part) -> Iterator[Part]:
@@ -296,6 +300,16 @@ def walk(part: Part) -> Iterator[Part]:
             seen.add(current)
             yield current
             pending.extend(reversed(list(children(current))))
+
+
+def is_within(part: Part, size: int) -> bool:
+    """Whether it has at most so many parts. One that is shared counts each time, as it does for whoever recurses."""
+    parts = [part]
+    for found in parts:
+        parts += children(found)
+        if len(parts) > size:
+            return False
+    return True
 
 
 P = TypeVar("P", bound=Part)
