@@ -89,7 +89,7 @@ class _Nesting:
 
     def _read(self, start: int, end: int) -> Span | None:
         """Takes in a segment, and returns the part of it that could not be read."""
-        for piece in segments.read(self.code[start:end]):
+        for piece in segments.read(self.code[start:end], len(self.code)):
             if isinstance(piece, Declared):
                 self._declare(piece, start)
             elif isinstance(piece, Broken):

@@ -42,7 +42,7 @@ _UP_TO_CUT = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _AFTER_DECLARATION = frozenset({"", "}", "var", "@", *MODIFIERS, *KEYWORDS})
-_GENERATION_LENGTH = 1_000_000
+_SHORTEST_GENERATION = 50_000
 
 
 class Declared(Struct, frozen=True):
@@ -80,18 +80,24 @@ def cut(code: str) -> Iterator[Span]:
 
 
 class _Recent:
-    """Remembers the segments read lately, in two generations: what goes unused for a whole one is dropped."""
+    """Remembers the segments read lately, in two generations: what goes unused for a whole one is dropped.
+
+    A generation is as long as the longest file, which is enough to read that file again from memory. A tree takes about
+    a hundred times the room of its text, so more would let hours of edits fill an editor's memory.
+    """
 
     def __init__(self) -> None:
         self._young: dict[str, tuple[Piece, ...]] = {}
         self._old: dict[str, tuple[Piece, ...]] = {}
         self._length = 0
+        self._generation = _SHORTEST_GENERATION
 
-    def read(self, segment: str) -> tuple[Piece, ...]:
+    def read(self, segment: str, file_length: int) -> tuple[Piece, ...]:
+        self._generation = max(self._generation, file_length)
         segment = segment.rstrip()
         if (pieces := self._young.get(segment)) is None:
             pieces = self._old.get(segment) or tuple(_read(segment))
-            if self._length > _GENERATION_LENGTH:
+            if self._length > self._generation:
                 self._young, self._old, self._length = {}, self._young, 0
             self._young[segment] = pieces
             self._length += len(segment)
