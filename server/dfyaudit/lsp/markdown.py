@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 # A word runs on through a code span, a string or brackets, so that `s = [2, 1]` is kept in one piece.
-_WORD = re.compile(r'(?:\w+ = (?=[["]))?(?:`[^`]+`|"(?:\\.|[^"\\]){0,200}"|\[(?:[^][]|\[[^][]*\]){0,200}\]|\S)+')
+_WORD = re.compile(r'(?:\w+ = (?=["[]))?(?:`[^`]+`|"(?:\\.|[^"\\]){0,200}"|\[(?:[^][]|\[[^][]*\]){0,200}\]|\S)+')
 _PUNCTUATED = re.compile(r"(\(?)(.+?)([.,;:)]?[.,;:]?)")
 _MARKUP = re.compile(r"[][\\`*_<>&~$@]|://|www\.")
 _OPERATOR = re.compile(r"[<>=&*]+")
