@@ -7,8 +7,8 @@ from threading import Event
 from typing import Self
 
 from dfyaudit.audit.setup import Setup
-from dfyaudit.audit.stack import in_background
 from dfyaudit.audit.storage import digest
+from dfyaudit.background import in_background
 from dfyaudit.verifier import Dafny, Request, Store, Verification, verify
 
 

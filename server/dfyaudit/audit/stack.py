@@ -6,11 +6,12 @@ import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager
 from typing import TypeVar
 
 from dfyaudit.audit.deadline import stop_overdue
+from dfyaudit.background import in_background
 
 T = TypeVar("T")
 
@@ -23,7 +24,6 @@ _ALLOCATIONS_PER_COLLECTION = 50_000
 # The stages keep caches that two threads must not share, and are bound by the processor anyway.
 _turn = threading.Lock()
 _here = threading.local()
-_starting = threading.Lock()
 
 
 def with_deep_stack(work: Callable[[], T]) -> T:
@@ -46,25 +46,6 @@ def collect_seldom() -> None:
     """For the start of a process that is ours alone. It more than halves the slowest edits of a large file."""
     if gc.get_threshold()[0]:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-
-
-def in_background(work: Callable[[], T], stack_bytes: int = 0) -> Future[T]:
-    """Start a thread that does not keep an interrupted program alive."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    with _starting:
-        usual = threading.stack_size(stack_bytes)
-        try:
-            threading.Thread(target=run, name="dfyaudit", daemon=True).start()
-        finally:
-            threading.stack_size(usual)
-    return outcome
 
 
 @contextmanager

@@ -9,14 +9,20 @@ from __future__ import annotations
 import ctypes
 import sys
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import c_bool, c_char_p, c_int, c_uint, c_void_p
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from dfyaudit.background import in_background
 from dfyaudit.solve.answers import GiveUp
+
+PATIENCE_SECONDS = 10.0
+_STACK_BYTES = 32 * 2**20
+_UNRULY = frozenset({"parser_context_from_string", "solver_check_assumptions"})
+"""The calls in which Z3 can overrun every limit. Nothing stops it then, so they run on a thread that can be left."""
 
 
 class Session:
@@ -33,11 +39,27 @@ class Session:
         self.close.atexit = False
 
     def __call__(self, function: str, *arguments: Any) -> Any:
-        result = getattr(self.library, "Z3_" + function)(self.context, *arguments)
+        call = partial(getattr(self.library, "Z3_" + function), self.context, *arguments)
         # Releasing an object does not clear the last error.
-        if not function.endswith("_dec_ref") and self.library.Z3_get_error_code(self.context):
+        if function.endswith("_dec_ref"):
+            return call() if self.close.alive else None
+        if not self.close.alive:
+            raise GiveUp("the solver's time limit")
+        result = self._patiently(call) if function in _UNRULY else call()
+        if self.library.Z3_get_error_code(self.context):
             raise GiveUp("a formula that the solver does not accept")
         return result
+
+    def _patiently(self, call: Callable[[], Any]) -> Any:
+        try:
+            return in_background(call, _STACK_BYTES).result(PATIENCE_SECONDS)
+        except TimeoutError:
+            self.close.detach()
+            raise GiveUp("the solver's time limit") from None
+        except BaseException:
+            # Whatever ended the wait, the other thread may still be using the context.
+            self.close.detach()
+            raise
 
 
 class Solver:
@@ -112,6 +134,7 @@ class Solver:
 _OPTIONS: dict[str, bool | int] = {
     "ctrl_c": False,
     "random_seed": 0,
+    "max_memory": 1024,
 }
 
 

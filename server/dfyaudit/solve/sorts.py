@@ -30,6 +30,7 @@ from dfyaudit.solve.script import Script
 _DEEPEST = 12
 _WIDEST = 128
 _MOST_PARTS = 400
+_MOST_PATHS = 1_000_000
 
 
 class Sorts:
@@ -41,6 +42,8 @@ class Sorts:
         self._by_shape: dict[Hashable, str] = {}
         self._variants: dict[Type, list[tuple[Type, ...]]] = {}
         self._inside: dict[Type, list[Type]] = {}
+        self._paths: dict[str, int] = {}
+        """The ways down from a datatype to its parts. Z3 walks every one of them when the datatype is declared."""
 
     def __call__(self, type: Type) -> str:
         if (sort := self._by_type.get(type)) is None:
@@ -105,14 +108,15 @@ class Sorts:
         elif not is_data(type):
             self.script.commands.append(f"(declare-sort {name} 0)")
         else:
-            constructors = []
+            constructors, paths = [], 1
             for variant, fields in enumerate(self.variants(type)):
-                selectors = (
-                    f"({name}c{variant}f{position} {self._declare(base(field), datatypes)})"
-                    for position, field in enumerate(fields)
-                )
+                sorts = [self._declare(base(field), datatypes) for field in fields]
+                paths += sum(self._paths.get(sort, 1) for sort in sorts)
+                selectors = (f"({name}c{variant}f{position} {sort})" for position, sort in enumerate(sorts))
                 constructors.append(f"({name}c{variant} {' '.join(selectors)})")
-            datatypes[name] = f"({' '.join(constructors)})"
+            if paths > _MOST_PATHS:
+                raise GiveUp("a type that is too large")
+            datatypes[name], self._paths[name] = f"({' '.join(constructors)})", paths
         return name
 
 
