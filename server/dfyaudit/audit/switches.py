@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from dfyaudit.program import Source
 from dfyaudit.program.declarations import Declaration, Routine
@@ -13,6 +13,8 @@ from dfyaudit.syntax.outline import Entry, flatten
 from dfyaudit.syntax.tree import ModuleDecl, TypeDecl
 
 _ONLY = {"only", "VerifyOnly"}
+
+_selecting: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()
 
 
 def why_unchecked(declaration: Declaration) -> str | None:
@@ -30,10 +32,11 @@ def is_bodyless(declaration: Declaration) -> bool:
 
 def selects_only(source: Source) -> bool:
     """Whether `{:only}` switches off the file's other declarations."""
-    return ("only" in source.outline.text or "VerifyOnly" in source.outline.text) and _has_selection(source)
+    if source not in _selecting:
+        _selecting[source] = any(word in source.outline.text for word in _ONLY) and _has_selection(source)
+    return _selecting[source]
 
 
-@lru_cache(maxsize=256)
 def _has_selection(source: Source) -> bool:
     outline = source.outline
     if outline.problems:

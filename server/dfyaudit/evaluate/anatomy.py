@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
 from itertools import product
 
 from dfyaudit.evaluate.machine import MAX_ELEMENTS, Unknown
 from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value, ordered
 from dfyaudit.program.declarations import Constructor, Declaration, Field
+from dfyaudit.program.memory import until_next_link
 from dfyaudit.program.types import (
     BOOL,
     INT,
@@ -71,7 +71,7 @@ def field_types(constructor: Constructor, type: Datatype) -> list[Type]:
     return [type.definition.instantiate(field.type, type.arguments) for field in constructor.fields]
 
 
-@lru_cache(maxsize=1_024)
+@until_next_link(1_024)
 def seen_from(holder: Type, member: Declaration, type: Type) -> Type:
     """A type written in a member of a class or of one of its traits, with the holder's type arguments put in."""
     owner = next((above for above in lineage(holder) if definition_of(above) is member.owner), None)

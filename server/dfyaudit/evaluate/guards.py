@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
+from dfyaudit.program.memory import until_next_link
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import BOOL, INT, NAT, Constrained, base
 
@@ -71,7 +71,7 @@ def alternatives(fact: Fact) -> list[list[Fact]]:
     return []
 
 
-@lru_cache(maxsize=512)
+@until_next_link(512)
 def unfolded(call: t.Call) -> Term | None:
     """The function's body with these arguments in it, if that is what the call is sure to mean."""
     function = call.function
@@ -125,7 +125,7 @@ def _is_small(term: Term) -> bool:
     return t.is_within(term, _LARGEST_SUBSTITUTE)
 
 
-@lru_cache(maxsize=20_000)
+@until_next_link(20_000)
 def free_in(part: t.Part) -> frozenset[Variable]:
     if isinstance(part, t.Var):
         return frozenset([part.variable])

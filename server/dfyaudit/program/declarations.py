@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from dfyaudit.program.scopes import Scope
 
 
-class Source(Struct, frozen=True, eq=False):
+class Source(Struct, frozen=True, eq=False, weakref=True):
     """One file of a program. `path` is only a name here."""
 
     path: str

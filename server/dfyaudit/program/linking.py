@@ -10,6 +10,7 @@ from typing import TypeVar
 from dfyaudit.program.declarations import Declaration, Routine, Source
 from dfyaudit.program.definitions import PlacedConst, PlacedField, PlacedType
 from dfyaudit.program.fingerprints import Fingerprints
+from dfyaudit.program.memory import forget
 from dfyaudit.program.modules import UNKNOWN, Module, Unknown
 from dfyaudit.program.placed import Place, Placed
 from dfyaudit.program.routines import PlacedRoutine
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 def link(sources: Sequence[Source]) -> Program:
     """Cheap enough for every keystroke: no name is resolved until it is asked for."""
+    forget()
     return Program(sources)
 
 

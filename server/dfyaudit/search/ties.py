@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import suppress
-from functools import lru_cache
 from itertools import count
 
 from dfyaudit.evaluate import Undefined, Unknown
 from dfyaudit.evaluate.anatomy import components, everything_in
 from dfyaudit.evaluate.values import Record, Ref, State, Value
+from dfyaudit.program.memory import until_next_link
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import INT, REAL, Collection, Type, base
 from dfyaudit.search.candidates import near
@@ -79,7 +79,7 @@ def _is_coincidence(d: Difference) -> bool:
     return all(a in at_hand and b in at_hand for a, b, _ in d.leaves()) and _is_pinned_when_spread(d.trial)
 
 
-@lru_cache(maxsize=4)
+@until_next_link(4)
 def _is_pinned_when_spread(trial: Trial) -> bool:
     numbers = count()
 
