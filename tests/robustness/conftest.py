@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,6 @@ def check():
         )
         assert b"Traceback" not in ended.stderr
         assert ended.returncode in (0, 1, 3)
-        return {os.path.basename(file["path"]): file for file in json.loads(ended.stdout)["files"]}
+        return {Path(file["path"]).name: file for file in json.loads(ended.stdout)["files"]}
 
     return run
