@@ -19,6 +19,8 @@ def serve() -> None:
     """Speak LSP on standard input and output until the editor says `exit` or goes away."""
     # Workers start as `python -c`, which would import from the current folder: the repository that was opened.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # glibc would keep the room of a freed solver in every thread's own arena: 35 MB a worker.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     incoming, outgoing = _take_standard_streams()
 
