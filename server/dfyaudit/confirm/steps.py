@@ -32,6 +32,7 @@ from dfyaudit.program.types import (
     base,
     substitute,
 )
+from dfyaudit.search.reading import holds_reference
 
 _MAX_STEPS = 160
 _MAX_VISITS = 6_000
@@ -170,6 +171,8 @@ class Steps:
 
     def _probes(self, comparison: t.Op, frame: _Frame) -> list[Term]:
         operands = comparison.operands[comparison.op == "in" :]
+        if operands[0].type != operands[-1].type and holds_reference(operands[0].type):
+            return []  # Dafny refuses to look for an object among those of another class.
         values = [self._value(operand, frame) for operand in operands]
         return [] if any(value is _UNKNOWN for value in values) else list(_telling_apart(values, operands[0].type))
 
