@@ -20,6 +20,7 @@ from msgspec import Struct
 
 from dfyaudit.audit.analysis import analysis_of, no_analysis
 from dfyaudit.audit.assembly import assemble
+from dfyaudit.audit.fixing import fixes_in
 from dfyaudit.audit.options import Options
 from dfyaudit.audit.outcomes import Inquiry
 from dfyaudit.audit.runs import Runs
@@ -29,11 +30,24 @@ from dfyaudit.audit.stages import Analysis, Proofs
 from dfyaudit.audit.storage import open_store
 from dfyaudit.audit.support import await_proofs
 from dfyaudit.audit.unit import Unit
+from dfyaudit.fixes import Fix
 from dfyaudit.rules.judgement import Judgement
 from dfyaudit.verifier import DafnyUnavailable, find_dafny
 from dfyaudit.workspace import UnreadableFile, absolute
 
-__all__ = ["Analysis", "Document", "Proofs", "Unit", "analyse", "assemble", "load", "prove", "settle", "unsettled"]
+__all__ = [
+    "Analysis",
+    "Document",
+    "Proofs",
+    "Unit",
+    "analyse",
+    "assemble",
+    "fixes_at",
+    "load",
+    "prove",
+    "settle",
+    "unsettled",
+]
 
 
 class Document(Struct, frozen=True):
@@ -87,8 +101,16 @@ def prove(document: Document, cancel: Event | None = None) -> Proofs:
         return Proofs(problem=str(error))
 
 
+def fixes_at(path: str, overlays: Mapping[str, str], start: int, end: int) -> list[Fix]:
+    """The quick-fixes for these offsets of the file, best first."""
+    try:
+        return with_deep_stack(lambda: fixes_in(load(Document(path, overlays)), start, end))
+    except UnreadableFile:
+        return []
+
+
 def load(document: Document) -> Unit:
-    """The resolved program, for quick-fixes. Work on it inside `with_deep_stack`. Raises UnreadableFile."""
+    """The resolved program. Work on it inside `with_deep_stack`. Raises UnreadableFile."""
     overlays = {absolute(path): text for path, text in document.overlays.items()}
     return with_deep_stack(lambda: Unit(_setup(document), overlays))
 

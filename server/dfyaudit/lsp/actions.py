@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
@@ -43,22 +44,34 @@ def lenses(audited: Audited, positions: Positions) -> Iterator[types.CodeLens]:
             yield lens(place, "Not audited: it does not parse", cheat=False)
 
 
-def quick_fix(editor: Editor, audited: Audited, findings: list[Finding], fix: Fix) -> types.CodeAction:
-    positions = editor.positions(audited.lines)
-    edits = [types.TextEdit(positions.between(*edit.span), edit.text) for edit in fix.edits]
+def quick_fixes(
+    editor: Editor, audited: Audited, findings: list[Finding], fixes: list[Fix]
+) -> Iterator[types.CodeAction]:
+    for fix in fixes:
+        if change := _workspace_edit(editor, audited, fix):
+            yield types.CodeAction(
+                fix.title,
+                kind=types.CodeActionKind.QuickFix,
+                diagnostics=[editor.diagnostic(audited, finding) for finding in findings if finding.code in fix.codes],
+                is_preferred=fix.preferred,
+                edit=change,
+            )
+
+
+def _workspace_edit(editor: Editor, audited: Audited, fix: Fix) -> types.WorkspaceEdit | None:
+    """None if it needs a new file, and the editor cannot make one."""
+    path = fix.edits[0].path
+    uri, lines = editor.file(path) if path else (audited.uri, audited.lines)
+    edits = [types.TextEdit(editor.positions(lines).between(*edit.span), edit.text) for edit in fix.edits]
+    # With a version, the editor refuses the edit once the text has moved on.
+    document = types.OptionalVersionedTextDocumentIdentifier(uri, None if path else audited.version)
+    change = types.TextDocumentEdit(document, edits)
+    if path and not Path(path).exists():
+        creation = types.WorkspaceEdit(document_changes=[types.CreateFile(uri), change])
+        return creation if editor.can_create_files() else None
     if editor.supports("workspace.workspace_edit.document_changes"):
-        # With a version, the editor refuses the edit once the text has moved on.
-        document = types.OptionalVersionedTextDocumentIdentifier(audited.uri, audited.version)
-        change = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits)])
-    else:
-        change = types.WorkspaceEdit(changes={audited.uri: edits})
-    return types.CodeAction(
-        fix.title,
-        kind=types.CodeActionKind.QuickFix,
-        diagnostics=[editor.diagnostic(audited, finding) for finding in findings if finding.code in fix.codes],
-        is_preferred=fix.preferred,
-        edit=change,
-    )
+        return types.WorkspaceEdit(document_changes=[change])
+    return types.WorkspaceEdit(changes={uri: edits})
 
 
 def explanations(audited: Audited, findings: list[Finding], line: int) -> Iterator[types.CodeAction]:

@@ -44,6 +44,11 @@ class Editor:
             value = getattr(value, name, None)
         return bool(value)
 
+    def can_create_files(self) -> bool:
+        workspace = self._server.client_capabilities.workspace
+        edits = workspace.workspace_edit if workspace else None
+        return edits is not None and types.ResourceOperationKind.Create in (edits.resource_operations or ())
+
     def positions(self, lines: Lines) -> Positions:
         return Positions(lines, cast(Encoding, self._server.workspace.position_encoding))
 
@@ -138,11 +143,11 @@ class Editor:
         self._server.window_show_message(types.ShowMessageParams(kind, markdown.without_links(message)))
 
     def _related(self, audited: Audited, related: Related) -> types.DiagnosticRelatedInformation:
-        uri, lines = (audited.uri, audited.lines) if related.path == audited.report.path else self._file(related.path)
+        uri, lines = (audited.uri, audited.lines) if related.path == audited.report.path else self.file(related.path)
         location = types.Location(uri, self.positions(lines).range(related))
         return types.DiagnosticRelatedInformation(location, related.message)
 
-    def _file(self, path: str) -> tuple[str, Lines]:
+    def file(self, path: str) -> tuple[str, Lines]:
         for document in self._server.workspace.text_documents.values():
             if path_of(document.uri) == path:
                 return document.uri, Lines(document.source)

@@ -109,7 +109,7 @@ def _route_requests(server: LanguageServer, editor: Editor, scheduler: Scheduler
             return []
         fixes = await scheduler.fixes(audited, start, end)
         return [
-            *(actions.quick_fix(editor, audited, findings, fix) for fix in fixes),
+            *actions.quick_fixes(editor, audited, findings, fixes),
             *actions.explanations(audited, findings, params.range.start.line),
         ]
 

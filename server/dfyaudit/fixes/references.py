@@ -1,0 +1,143 @@
+"""Ways to apply the spec predicates in scope to a routine's results, as guesses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from heapq import nsmallest
+from itertools import islice, product
+from typing import NamedTuple
+
+from dfyaudit.fixes.sieve import Blank, Phrase
+from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
+from dfyaudit.fixes.wording import joined
+from dfyaudit.program.declarations import Routine
+from dfyaudit.program.terms import Variable
+from dfyaudit.program.types import BOOL, INT, Parameter, Type, base, definition_of, lineage
+from dfyaudit.search.variants import interleaved
+
+_APPLICATIONS_EACH = 8
+_ARGUMENTS_EACH = 6
+_COMBINATIONS = 400
+
+
+class Callee(NamedTuple):
+    spelling: str
+    function: Routine
+
+
+class Argument(NamedTuple):
+    text: str
+    type: Type
+    cost: float = 0
+    """How far-fetched it is."""
+
+
+def callees(routine: Routine) -> list[Callee]:
+    """The functions that an `ensures` here can call, on a parameter or a result if they need a receiver."""
+    found = [Callee(*visible) for visible in routine.visible_functions()]
+    for variable in (*routine.outs, *routine.parameters):
+        definition = definition_of(variable.type)
+        for name, member in definition.members.items() if definition else ():
+            if isinstance(member, Routine) and member.is_function and not member.static:
+                found.append(Callee(f"{variable.name}.{name}", member))
+    return [callee for callee in found if not (routine.is_function and _reaches(callee.function, routine))]
+
+
+def references(words: Vocabulary, specs: Sequence[Callee], premises: list[Premise]) -> Iterator[str]:
+    """Each function has its turn, so that a budget that ends early has seen the likeliest use of each."""
+    return interleaved(*(_uses(callee, words, premises) for callee in specs))
+
+
+def _uses(callee: Callee, words: Vocabulary, premises: list[Premise]) -> Iterator[str]:
+    arguments = [Argument(text, term.type, _remoteness(text)) for text, term in (*words.operands, *words.lengths)]
+    arguments.append(Argument("0", INT, 1.5))
+    for text in _applications(callee, arguments):
+        if call := words.sieve.phrase(text):
+            if call.term.type == BOOL:
+                yield from in_its_cases(words.sieve, call, premises)
+            else:
+                yield from _equations(call, words, premises)
+        yield ""
+    yield from _over_elements(callee, words, arguments, premises)
+
+
+def _equations(call: Phrase, words: Vocabulary, premises: list[Premise]) -> Iterator[str]:
+    sieve, of_result = words.sieve, words.is_result(call.term)
+    others = [*words.operands, *words.lengths] if of_result else [*words.results, *words.lengths]
+    values = list(sieve.values(call.term))
+    for other in others:
+        if base(other.term.type) == base(call.term.type) and (of_result or words.is_result(other.term)):
+            pairs = zip(values, sieve.values(other.term), strict=True)
+            agreements = sum(mine == theirs and not isinstance(mine, Blank) for mine, theirs in pairs)
+            text = joined("==", *((call.text, other.text) if of_result else (other.text, call.text)))
+            if agreements * 3 >= len(values) and (equation := sieve.phrase(text)):
+                yield from in_its_cases(sieve, equation, premises)
+
+
+def _over_elements(
+    callee: Callee, words: Vocabulary, arguments: list[Argument], premises: list[Premise]
+) -> Iterator[str]:
+    k, rows = words.index, words.rows[:3]
+    elements = {Argument(row.at(k), row.element, -1): row for row in rows}
+    for call in _applications(callee, [*elements, *arguments]):
+        row = next((row for element, row in elements.items() if element.text in call), None)
+        if row is None:
+            continue
+        range = f"{k} :: 0 <= {k} < {row.length}"
+        if callee.function.outs[0].type == BOOL:
+            for text in (f"forall {range} ==> {call}", f"exists {range} && {call}")[: 2 - row.is_result]:
+                if condition := words.sieve.phrase(text):
+                    yield from in_its_cases(words.sieve, condition, premises)
+        if not row.is_result:
+            for result in rows:
+                if result.is_result and _fits(callee.function.outs[0].type, result.element):
+                    yield f"forall {range} ==> {result.at(k)} == {call}"
+
+
+def _applications(callee: Callee, arguments: Sequence[Argument]) -> list[str]:
+    """The likeliest first: arguments named like the parameters, and in the order in which they are declared."""
+    options = [
+        nsmallest(_ARGUMENTS_EACH, ((_cost(a, parameter), a.text) for a in arguments if _fits(a.type, parameter.type)))
+        for parameter in callee.function.parameters
+    ]
+    order = {argument.text: place for place, argument in enumerate(arguments)}
+
+    def cost(chosen: tuple[tuple[float, str], ...]) -> float:
+        places = [order[text] for _, text in chosen]
+        return sum(each for each, _ in chosen) + sum(map(int.__gt__, places, places[1:])) / 4
+
+    distinct = (
+        chosen
+        for chosen in islice(product(*options), _COMBINATIONS)
+        if len({text for _, text in chosen}) == len(chosen)
+    )
+    best = nsmallest(_APPLICATIONS_EACH, distinct, key=cost)
+    return [f"{callee.spelling}({', '.join(text for _, text in chosen)})" for chosen in best]
+
+
+def _cost(argument: Argument, parameter: Variable) -> float:
+    return argument.cost - 2 * (argument.text.removesuffix("[..]").lower() == parameter.name.lower())
+
+
+def _remoteness(text: str) -> float:
+    return 0.5 * ("old(" in text) + 0.5 * ("." in text.replace("[..]", "") or "|" in text)
+
+
+def _fits(actual: Type, expected: Type) -> bool:
+    """A quick first sorting. The resolver has the last word."""
+    actual, expected = base(actual), base(expected)
+    if isinstance(actual, Parameter) or isinstance(expected, Parameter):
+        return isinstance(expected, Parameter)
+    if definition_of(expected):
+        return definition_of(expected) in map(definition_of, lineage(actual))
+    same = str(actual).partition("<")[0].rstrip("?") == str(expected).partition("<")[0].rstrip("?")
+    if actual.arguments and expected.arguments:
+        same = type(actual) is type(expected) and getattr(actual, "kind", "") == getattr(expected, "kind", "")
+    return same and all(map(_fits, actual.arguments, expected.arguments))
+
+
+def _reaches(function: Routine, target: Routine) -> bool:
+    found = [function]
+    for user in found:
+        found += (used for used in user.uses if isinstance(used, Routine) and used not in found)
+    return target in found

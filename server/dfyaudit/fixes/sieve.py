@@ -1,0 +1,199 @@
+"""Tries a clause on the body's runs, which it must accept, and on wrong results, which it should reject."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+from dfyaudit.evaluate import Returned, Undefined, Unknown
+from dfyaudit.evaluate.values import State, Value
+from dfyaudit.fixes.wording import parsed
+from dfyaudit.program import terms as t
+from dfyaudit.program.terms import Term
+from dfyaudit.rules.case import Case
+from dfyaudit.search.candidates import guesses, near
+from dfyaudit.search.outcomes import Open
+from dfyaudit.search.reading import is_opaque
+from dfyaudit.search.study import Trial
+from dfyaudit.search.variants import interleaved
+from dfyaudit.syntax import ParseError
+
+_RUNS, _RUN_STEPS = 60, 10_000
+_ALL_RUNS, _ALL_RUN_STEPS = 160, 16_000
+_SCREENING_RUNS = 16
+_CHOICES = 3
+_OPEN_RESULTS, _CLOSED_RESULTS, _RESULT_STEPS = 30, 16, 8_000
+_CLAUSE_STEPS = 1_500
+_STEPS_PER_QUESTION = 8_000
+
+
+class Sample(NamedTuple):
+    trial: Trial
+    result: State
+
+
+class Phrase(NamedTuple):
+    text: str
+    term: Term
+
+
+class Candidate(NamedTuple):
+    """Sets of wrong results are bit masks over `Sieve.wrong`."""
+
+    text: str
+    term: Term
+    rejects: int
+    undefined: int
+    """Where it is ill-formed, so that an earlier clause has to reject the result first."""
+
+
+class Blank(Enum):
+    """In the place of a value."""
+
+    UNDEFINED = 0
+    UNKNOWN = 1
+
+
+class Sieve:
+    def __init__(self, case: Case) -> None:
+        self.case, self.study, self.routine = case, case.study, case.routine
+        self.second = case.outcome.second if isinstance(case.outcome, Open) else None
+        trials = [*([self.second.trial] if self.second else []), *self.study.affordable(_RUNS, _RUN_STEPS)]
+        runs = [
+            Sample(each, each.run.exit) for each in trials if isinstance(each.run, Returned) and not each.run.filled
+        ]
+        self.from_body = bool(runs)
+        """If the body cannot be run, results that the contract accepts stand in for its runs."""
+        self.runs = _varied(runs or list(_accepted_guesses(trials[:_SCREENING_RUNS])))
+        self._survivors: dict[str, bool] = {}
+
+    def read(self, condition: str) -> Term | None:
+        """None unless it parses, resolves and is well typed."""
+        try:
+            term = self.routine.resolve(parsed(condition))
+        except ParseError:
+            return None
+        return None if is_opaque(term) else term
+
+    def phrase(self, expression: str) -> Phrase | None:
+        """As `read`, for an expression of any type."""
+        match self.read(f"[{expression}] == []"):
+            case t.Op(_, (t.Op(_, (term,)), _)):
+                return Phrase(expression, term)
+        return None
+
+    def values(self, term: Term, samples: Iterable[Sample] | None = None) -> Iterator[Value]:
+        """By default on `runs`. A term that proves costly is unknown from then on."""
+        evaluator, allowance = self.study.evaluator, _STEPS_PER_QUESTION
+        for trial, result in self.runs if samples is None else samples:
+            spent, value = evaluator.spent, Blank.UNKNOWN
+            try:
+                if allowance > 0:
+                    state = State(trial.entry.values | result.values, result.heap)
+                    value = evaluator.value(term, state, trial.old, _CLAUSE_STEPS)
+            except Undefined:
+                value = Blank.UNDEFINED
+            except Unknown:
+                pass
+            allowance -= evaluator.spent - spent
+            yield value
+
+    def weigh(self, condition: str) -> Candidate | None:
+        """None unless it holds on `runs`, and is false of some result."""
+        if (term := self.read(condition)) is None or not self._holds(term, self.runs, len(self.runs) // 3):
+            return None
+        candidate = self.measure(condition, term)
+        return candidate if candidate.rejects else None
+
+    def measure(self, text: str, term: Term) -> Candidate:
+        values = list(self.values(term, self.wrong))
+        return Candidate(text, term, mask(v is False for v in values), mask(v is Blank.UNDEFINED for v in values))
+
+    def survives(self, candidate: Candidate) -> bool:
+        """The last and dearest test: many more runs. With none at all, it has to follow from the contract."""
+        if candidate.text not in self._survivors:
+            self._survivors[candidate.text] = (
+                self._holds(candidate.term, self._all_runs, 0)
+                if self.from_body
+                else self.study.proves(candidate.term, *self.study.ensures)
+            )
+        return self._survivors[candidate.text]
+
+    @cached_property
+    def wrong(self) -> list[Sample]:
+        """Results that are not the body's: the witness, others that the contract accepts, and some that it does not."""
+        return [*self._wrong[True], *self._wrong[False]]
+
+    @cached_property
+    def open(self) -> int:
+        """The wrong results that the contract accepts."""
+        return (1 << len(self._wrong[True])) - 1
+
+    @cached_property
+    def witness(self) -> int:
+        return int(self.second is not None and self.second.from_body)
+
+    @cached_property
+    def _wrong(self) -> dict[bool, list[Sample]]:
+        found: dict[bool, list[Sample]] = {True: [], False: []}
+        found[True] += [Sample(self.second.trial, self.second.other)] if self.second and self.witness else []
+        limit = self.study.evaluator.spent + _RESULT_STEPS
+        most = {True: _OPEN_RESULTS * (self.second is not None or self.case.captured == "unknown")}
+        most[False] = _CLOSED_RESULTS if self.case.real else 0
+        for sample in islice(interleaved(*map(_others, self.runs)), 200):
+            verdict = sample.trial.accepts(sample.result)
+            # What a clause cannot be decided on is not known to be rejected.
+            kind = verdict is not False and most[True] > 0
+            found[kind] += [sample] if len(found[kind]) < most[kind] else []
+            if self.study.evaluator.spent > limit or all(len(found[each]) >= most[each] for each in most):
+                break
+        return found
+
+    @cached_property
+    def _all_runs(self) -> list[Sample]:
+        runs = []
+        for trial in self.study.affordable(_ALL_RUNS, _ALL_RUN_STEPS):
+            seeds = range(1, _CHOICES + 1) if isinstance(trial.run, Returned) and trial.run.chose else ()
+            again = (self.study.evaluator.run(self.routine, trial.entry, seed=seed) for seed in seeds)
+            runs += [Sample(trial, run.exit) for run in (trial.run, *again) if isinstance(run, Returned)]
+        return runs
+
+    def _holds(self, term: Term, samples: list[Sample], least: int) -> bool:
+        confirmed = 0
+        for value in self.values(term, samples):
+            if value is False or value is Blank.UNDEFINED:
+                return False
+            confirmed += value is True
+        return confirmed > least
+
+
+def mask(flags: Iterable[bool]) -> int:
+    return sum(flag << place for place, flag in enumerate(flags))
+
+
+def _accepted_guesses(trials: list[Trial]) -> Iterator[Sample]:
+    return (Sample(trial, guess) for trial in trials for guess in guesses(trial, 4) if trial.accepts(guess))
+
+
+def _varied(runs: list[Sample]) -> list[Sample]:
+    """A few, among which a rare outcome has its place. Large ones lead, as they refute a guess soonest."""
+    by_outcome = defaultdict[str, list[int]](list)
+    for number, (trial, result) in enumerate(runs):
+        by_outcome[repr(trial.spelled_result(result))].append(number)
+    numbers = chain(range(len(runs))[: _SCREENING_RUNS // 3], interleaved(*map(iter, by_outcome.values())))
+    chosen = [runs[number] for number in list(dict.fromkeys(numbers))[:_SCREENING_RUNS]]
+    return sorted(chosen, key=lambda run: -run.trial.weight)
+
+
+def _others(run: Sample) -> Iterator[Sample]:
+    trial, outcome = run.trial, run.trial.outcome(run.result)
+    edits = list(near(trial, run.result, 12))
+    # Each input starts with another kind of edit, so that the first few results are of many kinds.
+    trial.study.generator.random.shuffle(edits)
+    for other in filter(None, chain(edits, [trial.arbitrary_result()])):
+        if trial.is_typed(other) and trial.outcome(other) != outcome:
+            yield Sample(trial, other)

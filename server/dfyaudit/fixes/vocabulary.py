@@ -1,0 +1,164 @@
+"""What a new clause can speak of: the results, the inputs, and the cases that tell runs apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from dfyaudit.evaluate.spelling import spell
+from dfyaudit.fixes.sieve import Blank, Phrase, Sieve, mask
+from dfyaudit.fixes.wording import bare, conjuncts, joined, negated, unused, written
+from dfyaudit.program.terms import Term
+from dfyaudit.program.types import BOOL, INT, STRING, Array, Collection, Datatype, Product, Reference, Type, base
+from dfyaudit.search.reading import changes_state, reads_heap, reads_result
+from dfyaudit.syntax import tree
+
+_MOST_OPERANDS = 30
+_MOST_PREMISES = 24
+_MOST_ANSWERS = 3
+
+
+class Premise(NamedTuple):
+    text: str
+    true: int
+    """The runs on which it holds, as a bit mask."""
+    of_result: bool
+
+
+class Row(NamedTuple):
+    """A sequence or an array."""
+
+    name: str
+    length: str
+    whole: str
+    """As a sequence."""
+    element: Type
+    is_result: bool
+
+    def at(self, index: str) -> str:
+        return (
+            f"{self.name[:-1].removesuffix('[..]')}[{index}])" if self.name[:4] == "old(" else f"{self.name}[{index}]"
+        )
+
+
+class Vocabulary:
+    def __init__(self, sieve: Sieve) -> None:
+        self.sieve, self.routine = sieve, sieve.routine
+        taken = {*self.routine.entry.words, *(self.routine.owner.members if self.routine.owner else ())}
+        self.index = unused({variable.name for variable in (*self.routine.parameters, *self.routine.outs)}, *"kijm")
+        self.other_index = unused({*taken, self.index}, *"ljm")
+
+    @cached_property
+    def operands(self) -> list[Phrase]:
+        """Plain names first, then their parts, then what those were on entry."""
+        routine = self.routine
+        fields = [field.short_name for field in routine.owner.fields] if routine.this and routine.owner else []
+        found = self._phrases([*(v.name for v in (*routine.outs, *routine.parameters)), *fields])
+        found += self._phrases(part for whole in found for part in _parts(whole))
+        if changes_state(routine) and routine.kind != "constructor":
+            outs = tuple(out.name + mark for out in routine.outs for mark in ".[")
+            found += self._phrases(
+                f"old({p.text})" for p in found if reads_heap(p.term) and not p.text.startswith(outs)
+            )
+        return (found + self._phrases(["this"] if routine.this else []))[:_MOST_OPERANDS]
+
+    @cached_property
+    def results(self) -> list[Phrase]:
+        return [operand for operand in self.operands if self.is_result(operand.term)]
+
+    @cached_property
+    def inputs(self) -> list[Phrase]:
+        return [operand for operand in self.operands if operand not in self.results]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        found = []
+        for text, term in self.operands:
+            if isinstance(shape := base(term.type), Collection) and shape.kind == "seq":
+                array = text.removeprefix("old(").partition("[..]")[0] if "[..]" in text else None
+                length = f"{array}.Length" if array else f"|{text}|"
+                found.append(Row(text.removesuffix("[..]"), length, text, shape.element, self.is_result(term)))
+        return found
+
+    @cached_property
+    def lengths(self) -> list[Phrase]:
+        return self._phrases(dict.fromkeys(row.length for row in self.rows))
+
+    def is_result(self, term: Term) -> bool:
+        return reads_result(term, self.routine)
+
+    def premises(self, more: Iterable[str]) -> list[Premise]:
+        """Conditions that hold on some runs and not on others; of those that agree on all runs, the first."""
+        found: dict[tuple[int, bool], Premise] = {}
+        for condition in dict.fromkeys((*self._stated_premises(), *self._outcomes(), *more)):
+            if len(found) < _MOST_PREMISES and (term := self.sieve.read(condition)):
+                values, of_result = list(self.sieve.values(term)), self.is_result(term)
+                if True in values and False in values and not any(isinstance(value, Blank) for value in values):
+                    for text, wanted in ((condition, True), (negated(condition), False)):
+                        true = mask(value is wanted for value in values)
+                        found.setdefault((true, of_result), Premise(text, true, of_result))
+        return list(found.values())
+
+    def stated(self, keyword: str = "ensures") -> list[str]:
+        """The conjuncts of the routine's own clauses."""
+        clauses = (clause for clause in self.routine.syntax.clauses if clause.keyword == keyword)
+        return [written(part, self.routine.entry.text) for c in clauses for part in conjuncts(c.expressions[0])]
+
+    def _stated_premises(self) -> Iterator[str]:
+        for clause in self.routine.syntax.clauses:
+            for part in conjuncts(clause.expressions[0]) if clause.keyword == "ensures" else ():
+                if isinstance(part, tree.Binary) and part.op in ("==>", "<==>"):
+                    yield written(bare(part.left), self.routine.entry.text)
+
+    def _outcomes(self) -> Iterator[str]:
+        for text, term in self.results:
+            shape = base(term.type)
+            if shape == BOOL:
+                yield text
+            elif isinstance(shape, Datatype):
+                yield from (f"{text}.{constructor.name}?" for constructor in shape.definition.constructors)
+            elif isinstance(shape, Reference | Array) and shape.nullable:
+                yield f"{text} != null"
+            elif shape in (INT, STRING):
+                answers = {value for value in self.sieve.values(term) if not isinstance(value, Blank)}
+                if len(answers) <= _MOST_ANSWERS:
+                    yield from (f"{text} == {spell(answer, shape)}" for answer in sorted(answers))
+                elif shape == INT and min(answers) == -1:
+                    yield f"{text} == -1"
+
+    def _phrases(self, texts: Iterable[str]) -> list[Phrase]:
+        return [phrase for text in texts if (phrase := self.sieve.phrase(text))]
+
+
+def in_its_cases(sieve: Sieve, condition: Phrase, premises: list[Premise]) -> Iterator[str]:
+    """The condition as it stands if the body always meets it; otherwise tied to the cases in which the body does."""
+    values = list(sieve.values(condition.term))
+    true, false, unknown = (mask(value is wanted for value in values) for wanted in (True, False, Blank.UNKNOWN))
+    of_result, every = reads_result(condition.term, sieve.routine), (1 << len(values)) - 1
+    if true | unknown == every or false | unknown == every:
+        yield from [condition.text if true else negated(condition.text)] * of_result
+        return
+    related = [premise for premise in premises if of_result or premise.of_result]
+    for premise in related if true | false | unknown == every else ():
+        if premise.true & ~unknown == true and not premise.text.startswith("!") and " != " not in premise.text:
+            yield joined("<==>", premise.text, condition.text)
+        elif premise.true & ~unknown == false and not premise.text.startswith("!") and " != " not in premise.text:
+            yield joined("<==>", premise.text, negated(condition.text))
+    for holds, text in ((true, condition.text), (false, negated(condition.text))):
+        covering = [p for p in related if not p.true & ~(holds | unknown) and (p.true & holds).bit_count() > 1]
+        if covering:
+            yield joined("==>", max(covering, key=lambda premise: premise.true.bit_count()).text, text)
+
+
+def _parts(whole: Phrase) -> Iterator[str]:
+    match base(whole.term.type):
+        case Array(dimensions=1):
+            yield f"{whole.text}[..]"
+        case Product(arguments=components):
+            yield from (f"{whole.text}.{place}" for place in range(len(components)))
+        case Reference(definition=definition) if definition:
+            yield from (f"{whole.text}.{field.short_name}" for field in definition.fields)
+        case Datatype(definition=definition):
+            names = (field.name for constructor in definition.constructors for field in constructor.fields)
+            yield from (f"{whole.text}.{name}" for name in dict.fromkeys(names) if not name.startswith("#"))

@@ -1,0 +1,110 @@
+"""Dafny expressions put together as text, with no more parentheses than they need."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Mapping
+from functools import lru_cache
+from itertools import chain, count
+
+from dfyaudit.fixes.fix import Edit, applied
+from dfyaudit.syntax import parse_expression, tokens, tree
+
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "in": "!in", "!in": "in"}
+_LEVELS = {"<==>": 1, "==>": 2, "<==": 2, "||": 3, "&&": 3, **dict.fromkeys((*_OPPOSITES, "!!"), 4)}
+_LEVELS |= {"<<": 5, ">>": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7, "&": 8, "|": 8, "^": 8}
+_ATOM = 10
+_OPEN_ENDED = tree.Quantifier | tree.IfExpr | tree.MatchExpr | tree.Let | tree.Lambda | tree.Comprehension
+
+parsed = lru_cache(maxsize=4096)(parse_expression)
+
+
+def joined(op: str, *operands: str) -> str:
+    chained = op in ("&&", "||")
+    return f" {op} ".join(
+        text if chained and _is_chain(parsed(text), op, text) else _grouped(text, _LEVELS[op]) for text in operands
+    )
+
+
+def negated(text: str) -> str:
+    match node := bare(parsed(text)):
+        case tree.Unary("!", inner):
+            return bare(inner).span.of(text)
+        case tree.Binary(op, left, right) if op in _OPPOSITES:
+            return f"{left.span.of(text)} {_OPPOSITES[op]} {right.span.of(text)}"
+    return "!" + _grouped(node.span.of(text), _ATOM - 1)
+
+
+def substituted(text: str, values: Mapping[str, str]) -> str:
+    """With expressions in the place of names."""
+    root = parsed(text)
+    edits = [
+        Edit(child.span, _grouped(values[child.name], _demanded(parent, child)))
+        for parent in tree.walk(tree.Parens(root, span=root.span))
+        for child in tree.children(parent)
+        if isinstance(child, tree.Name) and child.name in values
+    ]
+    return applied(text, edits)
+
+
+def written(node: tree.Node, text: str) -> str:
+    """A piece of a declaration's text on one line, without its comments."""
+    piece, line, end = node.span.of(text), "", 0
+    if not re.search(r"[\r\n]|/\*", piece):
+        return piece
+    for word, span in tokens(piece):
+        line += " " * (span.start > end) + word
+        end = span.end
+    return line
+
+
+def free_names(text: str) -> list[str]:
+    nodes = list(tree.walk(parsed(text)))
+    bound = {node.name for node in nodes if isinstance(node, tree.Binder)}
+    return list(dict.fromkeys(node.name for node in nodes if isinstance(node, tree.Name) and node.name not in bound))
+
+
+def unused(taken: Container[str], *wishes: str) -> str:
+    return next(name for name in chain(wishes, (f"{wishes[0]}{n}" for n in count(2))) if name not in taken)
+
+
+def bare(node: tree.Expr) -> tree.Expr:
+    return bare(node.inner) if isinstance(node, tree.Parens) else node
+
+
+def conjuncts(node: tree.Expr) -> list[tree.Expr]:
+    node = bare(node)
+    return conjuncts(node.left) + conjuncts(node.right) if isinstance(node, tree.Binary) and node.op == "&&" else [node]
+
+
+def _is_chain(node: tree.Expr, op: str, text: str) -> bool:
+    return isinstance(node, tree.Binary) and node.op == op and _level(node) > 0 and not text.startswith(op)
+
+
+def _grouped(text: str, level: int) -> str:
+    """Fit to be the operand of an operator that binds this tightly."""
+    return text if _level(parsed(text)) > level and not (level > 0 and text[0] in "&") else f"({text})"
+
+
+def _level(node: tree.Expr) -> int:
+    match node:
+        case tree.Binary(op, _, right):
+            return _level(right) and _LEVELS.get(op, 0)
+        case tree.Chain(_, operands):
+            return _level(operands[-1]) and _LEVELS["<"]
+        case tree.Unary(_, operand) | tree.Conversion(_, operand):
+            return _level(operand) and _ATOM - 1
+    return 0 if isinstance(node, _OPEN_ENDED | tree.StmtExpr | tree.Exotic) else _ATOM
+
+
+def _demanded(parent: tree.Node, child: tree.Expr) -> int:
+    match parent:
+        case tree.Binary(op, left):
+            return _LEVELS.get(op, _ATOM - 1) - (child is left and op in ("+", "-"))
+        case tree.Chain():
+            return _LEVELS["<"]
+        case tree.Index(subject) | tree.Slice(subject) | tree.Update(subject):
+            return _ATOM - 1 if child is subject else -1
+        case tree.Argument() | tree.Parens() | tree.Builtin() | tree.Display():
+            return -1
+    return _ATOM - 1
