@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 from msgspec import Struct
@@ -59,11 +60,12 @@ def claims_about(routine: Routine, brief: Brief, notes: Iterable[Note], names: I
     """For those of a judgement's notes that can be put to Dafny. `names` yields names that the program does not use."""
     case = Case(routine, brief, searching=True)
     claims = []
-    for note in notes:
-        try:
-            claims.append(claim_of(note, [named(next(names)) for named in _arguments(case, note)]))
-        except Exception:  # Beside `Inexpressible`: an ill-typed program can make the evaluator fail in any way.
-            logging.getLogger(__name__).debug("no claim for %s", note.message, exc_info=True)
+    with closing(case.study.prover):
+        for note in notes:
+            try:
+                claims.append(claim_of(note, [named(next(names)) for named in _arguments(case, note)]))
+            except Exception:  # Beside `Inexpressible`: an ill-typed program can make the evaluator fail in any way.
+                logging.getLogger(__name__).debug("no claim for %s", note.message, exc_info=True)
     return [claim for claim in claims if claim]
 
 
