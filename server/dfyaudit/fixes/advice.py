@@ -17,7 +17,7 @@ from dfyaudit.fixes.references import callees, references
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
 from dfyaudit.program import terms as t
-from dfyaudit.program.declarations import Routine
+from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.program.types import BOOL
 from dfyaudit.rules.case import Brief, Case
 from dfyaudit.search.reading import alike, calls, conjuncts
@@ -72,16 +72,23 @@ class _Adviser:
         self.pool: dict[str, Candidate | None] = {}
 
     def proposals(self) -> list[Proposal]:
-        if self.specs or self.sieve.open:
+        # If a body that branches always gave one result, the inputs missed a branch, and anything may seem to hold.
+        blind = self.sieve.is_uniform and self.hints.has_branches
+        specs = [callee for callee in self.specs if not (blind and callee.function in self._subordinate)]
+        if (specs or self.sieve.open) and not blind:
             self._try(self._in_their_cases(self.hints.claims()))
-            self._try(references(self.words, self.specs, self._premises))
-        if self.sieve.open:
+        if specs:
+            self._try(references(self.words, specs, self._premises))
+        if self.sieve.open and not blind:
             self._try(likely_clauses(self.words, self.hints))
             self._try(self._in_their_cases([*likely_conditions(self.words), *self.hints.branches()]))
-        binding = [[*self._prepared(found)] for found in self._best(self._binding, _REFERENCES, among=-1)]
+        binding = [self._prepared(found) for found in self._best(self._binding, _REFERENCES, among=-1)]
         closing = [c for c in self._candidates if c.rejects & self.sieve.open]
         plain = [c for c in closing if c not in self._binding]
-        adding = [self._completion(closing), *map(self._prepared, self._best(plain, _ADDITIONS, self.sieve.open))]
+        completion = self._completion(closing)
+        adding = [completion, *map(self._prepared, self._best(plain, _ADDITIONS, self.sieve.open))]
+        if binding and binding[0][-1] in completion and not self.sieve.open & ~_rejected(completion):
+            binding.insert(0, completion)
         idle = [group for group in binding if self.case.bound == "pass" and not _rejected(group) & self.sieve.open]
         groups = [*(group for group in binding if group not in idle), *adding, *idle]
         return [self._proposal(group) for group in {tuple(c.text for c in g): g for g in groups if g}.values()]
@@ -116,13 +123,17 @@ class _Adviser:
         return [c for c in self._candidates if any(self.case.is_spec(call.function) for call in calls(c.term))]
 
     def _rank(self, candidate: Candidate) -> tuple[int, ...]:
-        rejects, sieve = candidate.rejects | candidate.undefined, self.sieve
-        return (
-            -(rejects & sieve.witness),
-            -(rejects & sieve.open).bit_count(),
-            -rejects.bit_count(),
-            len(candidate.text),
-        )
+        rejects = candidate.rejects | candidate.undefined
+        closes = (rejects & self.sieve.witness, (rejects & self.sieve.open).bit_count())
+        top = not _functions(candidate) <= self._subordinate
+        return tuple(-merit for merit in (*closes, top, rejects.bit_count(), -len(candidate.text)))
+
+    @cached_property
+    def _subordinate(self) -> set[Declaration]:
+        """What another function or the contract calls already is less likely to be the missing specification."""
+        helpers = {used for _, function in self.specs for used in function.uses if used is not function}
+        clauses = (*self.routine.requires, *self.routine.ensures)
+        return helpers.union(call.function for clause in clauses for call in calls(clause.term))
 
     def _best(self, candidates: list[Candidate], most: int, among: int) -> list[Candidate]:
         """Of several that reject nothing `among` the wrong results that a better one does not, only that one."""
@@ -181,14 +192,15 @@ class _Adviser:
         return self.case.clauses[number].impossible is not None
 
     def _equivalent(self, group: list[Candidate]) -> list[int]:
-        """The inline clauses that say the same. That nothing is lost with them is proved."""
+        """The inline clauses that are proved to say the same."""
         rejected, terms = _rejected(group), [candidate.term for candidate in group]
         inline = [n for n, worth in enumerate(self.case.clauses) if worth in self.case.real and not worth.named]
         weaker = [n for n in inline if not self._measured[n].rejects & ~rejected]
         if rejected & ~_rejected(self._measured[n] for n in weaker):
             return []
         implied = [n for n in weaker if self.sieve.study.proves(self._measured[n].term, *terms)]
-        return [] if rejected & ~_rejected(self._measured[n] for n in implied) else implied
+        given = (self._measured[n].term for n in implied)
+        return implied if implied and self.sieve.study.proves(t.conjunction(terms), *given) else []
 
     def _can_replace(self, group: list[Candidate], numbers: list[int]) -> bool:
         """In the place of the first, only the clauses before it keep the new ones well formed."""

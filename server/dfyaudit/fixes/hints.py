@@ -29,6 +29,7 @@ class Hints:
         self._text, self._outs = routine.entry.text, [out.name for out in routine.outs]
         body = routine.syntax.body
         self._nodes = list(tree.walk(body)) if isinstance(body, tree.Block) else []
+        self.has_branches = any(isinstance(node, tree.IfStmt) for node in self._nodes)
         self._assignments = [pair for node in self._nodes for pair in self._assigned(node)]
         declared = [node.patterns for node in self._nodes if isinstance(node, tree.VarStmt)]
         declared += [(node.binder,) for node in self._nodes if isinstance(node, tree.ForStmt)]

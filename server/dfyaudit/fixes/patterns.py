@@ -24,6 +24,7 @@ def likely_clauses(words: Vocabulary, hints: Hints) -> Iterator[str]:
         if row.is_result:
             yield from _of_row(row, words)
             yield from _untouched(row, words, hints)
+    yield from (joined("||", *answers) for answers in map(words.answers, words.results) if len(answers) > 1)
     for text, term in words.results:
         if base(term.type) in (INT, REAL):
             yield from _one_of_its_bounds(text, stated)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from itertools import islice, product
@@ -81,7 +82,7 @@ def _over_elements(
     elements = {Argument(row.at(k), row.element, -1): row for row in rows}
     for call in _applications(callee, [*elements, *arguments]):
         row = next((row for element, row in elements.items() if element.text in call), None)
-        if row is None:
+        if row is None or row.whole in re.findall(r"[\w'.]+(?:\[[^]]*\])?", call):
             continue
         range = f"{k} :: 0 <= {k} < {row.length}"
         if callee.function.outs[0].type == BOOL:
@@ -106,11 +107,14 @@ def _applications(callee: Callee, arguments: Sequence[Argument]) -> list[str]:
         places = [order[text] for _, text in chosen]
         return sum(each for each, _ in chosen) + sum(map(int.__gt__, places, places[1:])) / 4
 
-    distinct = (
-        chosen
-        for chosen in islice(product(*options), _COMBINATIONS)
-        if len({text for _, text in chosen}) == len(chosen)
-    )
+    def is_plausible(chosen: tuple[tuple[float, str], ...]) -> bool:
+        texts = {text for _, text in chosen}
+        return len(texts) == len(chosen) and texts != {"0"} and (len(texts) == 1 or namesakes <= texts)
+
+    # When every parameter has a namesake here, the function was written for those.
+    names = {parameter.name for parameter in callee.function.parameters}
+    namesakes = names.intersection(order) if names <= order.keys() else set()
+    distinct = filter(is_plausible, islice(product(*options), _COMBINATIONS))
     best = nsmallest(_APPLICATIONS_EACH, distinct, key=cost)
     return [f"{callee.spelling}({', '.join(text for _, text in chosen)})" for chosen in best]
 

@@ -124,6 +124,12 @@ class Sieve:
         return self._survivors[candidate.text]
 
     @cached_property
+    def is_uniform(self) -> bool:
+        """Whether different inputs all led to the same result."""
+        outcomes = [trial.outcome(result) for trial, result in self.runs]
+        return self.from_body and len(outcomes) > 2 and all(outcome == outcomes[0] for outcome in outcomes)
+
+    @cached_property
     def wrong(self) -> list[Sample]:
         """Results that are not the body's: the witness, others that the contract accepts, and some that it does not."""
         return [*self._wrong[True], *self._wrong[False]]

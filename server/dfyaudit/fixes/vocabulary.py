@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from dfyaudit.evaluate.spelling import spell
+from dfyaudit.evaluate.values import Value
 from dfyaudit.fixes.sieve import Blank, Phrase, Sieve, mask
-from dfyaudit.fixes.wording import bare, conjuncts, joined, negated, unused, written
+from dfyaudit.fixes.wording import bare, conjuncts, free_names, joined, negated, unused, written
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL, INT, STRING, Array, Collection, Datatype, Product, Reference, Type, base
 from dfyaudit.search.reading import changes_state, reads_heap, reads_result
 from dfyaudit.syntax import tree
 
 _MOST_OPERANDS = 30
-_MOST_PREMISES = 24
+_MOST_PREMISES = 16
 _MOST_ANSWERS = 3
 
 
@@ -90,15 +92,22 @@ class Vocabulary:
 
     def premises(self, more: Iterable[str]) -> list[Premise]:
         """Conditions that hold on some runs and not on others; of those that agree on all runs, the first."""
-        found: dict[tuple[int, bool], Premise] = {}
+        found: list[Premise] = []
         for condition in dict.fromkeys((*self._stated_premises(), *self._outcomes(), *more)):
             if len(found) < _MOST_PREMISES and (term := self.sieve.read(condition)):
-                values, of_result = list(self.sieve.values(term)), self.is_result(term)
-                if True in values and False in values and not any(isinstance(value, Blank) for value in values):
-                    for text, wanted in ((condition, True), (negated(condition), False)):
-                        true = mask(value is wanted for value in values)
-                        found.setdefault((true, of_result), Premise(text, true, of_result))
-        return list(found.values())
+                values = list(self.sieve.values(term))
+                if set(values) == {True, False}:
+                    found.append(Premise(condition, mask(values), self.is_result(term)))
+        every = (1 << len(self.sieve.runs)) - 1
+        found += [Premise(negated(text), every & ~true, of_result) for text, true, of_result in found]
+        return list({(premise.true, premise.of_result): premise for premise in reversed(found)}.values())[::-1]
+
+    def answers(self, result: Phrase) -> list[str]:
+        """An equation for each value of a result that is one of a few words or signs."""
+        shape = base(result.term.type)
+        seen = self._seen(result.term) if shape in (INT, STRING) else set()
+        few = len(seen) <= _MOST_ANSWERS and (shape == STRING or seen <= {-1, 0, 1})
+        return [f"{result.text} == {spell(answer, shape)}" for answer in sorted(seen)] if few else []
 
     def stated(self, keyword: str = "ensures") -> list[str]:
         """The conjuncts of the routine's own clauses."""
@@ -121,11 +130,11 @@ class Vocabulary:
             elif isinstance(shape, Reference | Array) and shape.nullable:
                 yield f"{text} != null"
             elif shape in (INT, STRING):
-                answers = {value for value in self.sieve.values(term) if not isinstance(value, Blank)}
-                if len(answers) <= _MOST_ANSWERS:
-                    yield from (f"{text} == {spell(answer, shape)}" for answer in sorted(answers))
-                elif shape == INT and min(answers) == -1:
-                    yield f"{text} == -1"
+                absent = shape == INT and min(self._seen(term), default=0) == -1
+                yield from self.answers(Phrase(text, term)) or [f"{text} == -1"] * absent
+
+    def _seen(self, term: Term) -> set[Value]:
+        return {value for value in self.sieve.values(term) if not isinstance(value, Blank)}
 
     def _phrases(self, texts: Iterable[str]) -> list[Phrase]:
         return [phrase for text in texts if (phrase := self.sieve.phrase(text))]
@@ -136,16 +145,17 @@ def in_its_cases(sieve: Sieve, condition: Phrase, premises: list[Premise]) -> It
     values = list(sieve.values(condition.term))
     true, false, unknown = (mask(value is wanted for value in values) for wanted in (True, False, Blank.UNKNOWN))
     of_result, every = reads_result(condition.term, sieve.routine), (1 << len(values)) - 1
-    if true | unknown == every or false | unknown == every:
-        yield from [condition.text if true else negated(condition.text)] * of_result
+    if not false and true | unknown == every:
+        yield from [condition.text] * of_result
         return
-    related = [premise for premise in premises if of_result or premise.of_result]
-    for premise in related if true | false | unknown == every else ():
-        if premise.true & ~unknown == true and not premise.text.startswith("!") and " != " not in premise.text:
-            yield joined("<==>", premise.text, condition.text)
-        elif premise.true & ~unknown == false and not premise.text.startswith("!") and " != " not in premise.text:
-            yield joined("<==>", premise.text, negated(condition.text))
-    for holds, text in ((true, condition.text), (false, negated(condition.text))):
+    names = set(free_names(condition.text))
+    related = [p for p in premises if true and (of_result or p.of_result) and not names <= set(free_names(p.text))]
+    readings = [(true, condition.text), (false, negated(condition.text))]
+    for premise, (holds, text) in product(related, readings) if true | false | unknown == every else ():
+        if premise.true & ~unknown == holds and not premise.text.startswith("!") and " != " not in premise.text:
+            yield joined("<==>", premise.text, text)
+    # That a guess fails is seldom worth saying, and often true by chance.
+    for holds, text in readings[:1] if readings[1][1].startswith("!") else readings:
         covering = [p for p in related if not p.true & ~(holds | unknown) and (p.true & holds).bit_count() > 1]
         if covering:
             yield joined("==>", max(covering, key=lambda premise: premise.true.bit_count()).text, text)

@@ -1,0 +1,106 @@
+"""What the edits leave behind."""
+
+import tomllib
+
+import pytest
+
+from dfyaudit.audit.editing import Document, analyse, assemble, fixes_at, settle, unsettled
+from dfyaudit.fixes import applied, trust
+from dfyaudit.verifier import Request, verify
+
+WEAK = "method Twice(x: int) returns (y: int)\n\tensures y % 2 == 0 // even\n{\n\ty := 2 * x;\n}\n"
+AXIOM = "module Laws {\n  lemma Big(n: int)\n    ensures n * n >= n\n}\n"
+STORE = """class Box {
+  // Stores a seven.
+  method Put(a: array<int>, i: int) returns (was: int)
+    requires 0 <= i < a.Length
+    modifies a
+    ensures a[i] == 7
+    ensures was > 0 ==> was == old(a[i])
+  {
+    was, a[i] := a[i], 7;
+  }
+}
+"""
+
+
+def titled(found, start):
+    return next(text for title, text in found.items() if title.startswith(start))
+
+
+def findings(text):
+    document = Document("a.dfy", {"a.dfy": text})
+    analysis = analyse(document)
+    return [each.code for each in assemble(analysis, settle(document, unsettled(analysis, {})), None).findings]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_new_clause_keeps_margins_line_ends_and_comments(offers, newline):
+    text = "/* é😀 */\n" + WEAK
+    expected = text.replace("even\n", "even\n\tensures y == 2 * x\n")
+    assert titled(offers(text.replace("\n", newline), "ensures"), "Add") == expected.replace("\n", newline)
+
+
+def test_a_body_on_the_line_of_the_signature_moves_down(offers):
+    after = titled(offers("method One() returns (y: int) { y := 1; }", "One"), "Add")
+    assert after == "method One() returns (y: int)\n  ensures y == 1\n{ y := 1; }"
+
+
+def test_an_extracted_predicate_brings_what_it_needs(offers):
+    assert titled(offers(STORE, "ensures"), "Extract").startswith("""class Box {
+  twostate predicate PutSpec(a: array<int>, i: int, was: int)
+    requires 0 <= i < a.Length
+    reads a
+  {
+    && a[i] == 7
+    && (was > 0 ==> was == old(a[i]))
+  }
+
+  // Stores a seven.
+  method Put(a: array<int>, i: int) returns (was: int)
+    requires 0 <= i < a.Length
+    modifies a
+    ensures PutSpec(a, i, was)
+  {
+""")
+
+
+def test_dafny_verifies_what_was_extracted(offers, dafny4, tmp_path):
+    path = str(tmp_path / "a.dfy")
+    text = "".join(titled(offers(each, "ensures"), "Extract") for each in (STORE, WEAK))
+    outcomes = verify(dafny4, Request(texts={path: text}, roots=(path,))).outcomes
+    assert outcomes == dict.fromkeys([*outcomes, "Box.PutSpec", "TwiceSpec"], "correct")
+
+
+@pytest.mark.parametrize("kind", ["Record the body's result", "Record the witness"])
+def test_a_recorded_example_is_one_that_the_body_meets(offers, kind):
+    after = titled(offers(WEAK, "ensures"), kind)
+    assert after.startswith("// @example Twice(")
+    assert not {"bad-example", "example-fails", "example-rejected"} & set(findings(after))
+
+
+def test_a_suspicious_formula_is_repaired(offers):
+    text = "predicate Has(s: seq<int>) { exists i :: 0 <= i < |s| ==> s[i] == 0 }"
+    assert titled(offers(text, "exists"), "Change") == text.replace("==>", "&&")
+
+
+def test_an_allowed_finding_is_gone(offers):
+    after = titled(offers(WEAK, "ensures"), "Allow unbound-ensures")
+    assert "unbound-ensures" in set(findings(WEAK)) - set(findings(after))
+    assert "Allow unbound-ensures here" not in offers(after, "ensures y")
+
+
+def test_trusting_a_name_makes_the_settings_file(tmp_path):
+    path, at = str(tmp_path / "a.dfy"), AXIOM.index("Big")
+    (edit,) = fixes_at(path, {path: AXIOM}, at, at)[-1].edits
+    assert edit.path == str(tmp_path / "dfyaudit.toml")
+    (tmp_path / "dfyaudit.toml").write_text(applied("", [edit]))
+    assert fixes_at(path, {path: AXIOM}, at, at) == []
+
+
+@pytest.mark.parametrize(
+    "settings", ["[rules]\r\n", "trusted = []", 'trusted = [\n  "A", # kept\n]\n', "# Ours.\n\ntime-limit = 5\n"]
+)
+def test_trust_keeps_the_other_settings(settings):
+    before, after = tomllib.loads(settings), tomllib.loads(applied(settings, trust("B", "path", settings).edits))
+    assert after == before | {"trusted": ["B", *before.get("trusted", [])]}
