@@ -58,6 +58,7 @@ PROGRAMS = {
     "huge array": method("var a := new int[100000000000]; r := x;"),
     "huge empty array": method("r := new int[100000000000, 0];", "r.Length1 == 0", r="array2<int>"),
     "many dimensions": method("r := 0;", "r <= x.Length0", x="array40<int>", r="int"),
+    "many dimensions in a model": method("r := x.Length0;", "x.Length0 <= r", x="array300<int>", r="int"),
     "huge input": method("r := 0;", "r <= |x|", x="seq<int>", r="int", requires="|x| > 100000000000"),
     "huge sequence": method("r := seq(1000000000000, i => i);", "|r| > 0", r="seq<int>"),
     "huge range": method(ensures="forall i | 0 <= i < 1000000000000000000000000 :: r + i >= x"),

@@ -54,7 +54,7 @@ def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int)
         return
     elif isinstance(type, Array):
         lengths = [heap.length(value, type, dimension) for dimension in range(type.dimensions)]
-        cells = product(range(_SHORT), repeat=type.dimensions)
+        cells = product(range(_SHORT if type.dimensions <= _DEEPEST else 1), repeat=type.dimensions)
         parts = [(heap.element(value, type, indices), type.element) for indices in cells]
         heap.state_cell_types(value, type)
     elif isinstance(type, Reference):
