@@ -183,3 +183,18 @@ async def test_only_real_line_ends_end_lines(editor, line_end):
     uri = editor.open("a.dfy", ("// \f \u2028 \x85\n" + TAUTOLOGY).replace("\n", line_end))
     place = (await editor.diagnostic(uri, "tautological-postcondition")).range
     assert (place.start.line, place.end) == (2, types.Position(2, len("  ensures true")))
+
+
+async def test_trusting_a_name_makes_or_edits_the_settings_file(editor):
+    uri, settings = editor.open("a.dfy", "lemma Law()\n  ensures 1 < 2\n"), editor.folder / "dfyaudit.toml"
+    warning = await editor.diagnostic(uri, "unproved-assumption")
+
+    async def changes():
+        return next(each.edit.document_changes for each in await editor.actions(uri, warning) if "Trust" in each.title)
+
+    creation, change = await changes()
+    assert Path(to_fs_path(creation.uri)) == settings
+    assert (change.text_document.uri, change.edits[0].new_text) == (creation.uri, 'trusted = ["Law"]\n')
+    settings.write_text('time-limit = 5\ntrusted = ["Other"]\n')
+    (change,) = await changes()
+    assert (change.edits[0].range.start, change.edits[0].new_text) == (types.Position(1, 11), '"Law", ')
