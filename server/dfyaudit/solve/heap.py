@@ -14,6 +14,7 @@ from msgspec import structs
 from dfyaudit.evaluate.values import Ref
 from dfyaudit.program.declarations import Field, TypeDefinition
 from dfyaudit.program.types import BOOL, INT, Abstract, Array, Arrow, Parameter, Reference, Type, Undetermined, base
+from dfyaudit.solve.answers import GiveUp
 from dfyaudit.solve.constants import lift
 from dfyaudit.solve.membership import has_type
 from dfyaudit.solve.script import Scalar, both, either, implies, negate
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 Permission = Callable[[Scalar, Field | None], Scalar]
 """Whether a field of an old object may have changed; without a field, whether any part of it may."""
+
+_MOST_DIMENSIONS = 8
 
 
 class Heap:
@@ -54,6 +57,8 @@ class Heap:
         return Seq(self.length(reference, array, 0), lambda index: self.element(reference, array, [index]))
 
     def length(self, reference: Scalar, array: Array, dimension: int) -> Scalar:
+        if array.dimensions > _MOST_DIMENSIONS:
+            raise GiveUp(f"an array of more than {_MOST_DIMENSIONS} dimensions")
         script, values = self.encoder.script, self.encoder.values
         cases = [(test, ref.shape[dimension]) for test, ref, _ in self._candidates(reference, array)]
         if cases and cases[-1][0] is True:
