@@ -83,4 +83,4 @@ code_action("true", "Explain tautological-postcondition")
 step("the rule's page opens", function() return vim.fn.expand("%:t") == "tautological-postcondition.dfyaudit.md" end)
 
 vim.cmd.edit("sort.dfy")
-step("hover shows the witness", function() return shows("trivial-implementation") and hover("SortTwo"):find("r = %[%]") end)
+step("hover shows the witness", function() return shows("trivial-implementation") and hover("Sort("):find("r = %[%]") end)

@@ -1,11 +1,11 @@
-// Dafny verifies this file. It would also verify a sort that
-// throws its input away, since nothing says what r must contain.
+// Dafny verifies this file. Is it a sort?
 
-predicate Sorted(s: seq<int>) {
+predicate Sorted(s: seq<int>)
+{
   forall i, j :: 0 <= i < j < |s| ==> s[i] <= s[j]
 }
 
-method SortTwo(s: seq<int>) returns (r: seq<int>)
+method Sort(s: seq<int>) returns (r: seq<int>)
   requires |s| == 2
   ensures Sorted(r)
 {

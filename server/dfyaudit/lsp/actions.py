@@ -5,18 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
+from dfyaudit.fixes import Fix
 from dfyaudit.lsp import verdicts
 from dfyaudit.lsp.buffer import Audited
 from dfyaudit.lsp.editor import Editor
 from dfyaudit.lsp.positions import Positions
 from dfyaudit.report import DeclarationReport, FileReport, Finding
-
-if TYPE_CHECKING:
-    from dfyaudit.fixes import Fix
 
 AUDIT_FILE = "dfyaudit.auditFile"
 AUDIT_WORKSPACE = "dfyaudit.auditWorkspace"

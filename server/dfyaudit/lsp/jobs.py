@@ -5,18 +5,15 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dfyaudit.audit import editing
 from dfyaudit.audit.editing import Document, Proofs
+from dfyaudit.fixes import Fix
 from dfyaudit.lsp.worker import cancellation
 from dfyaudit.report import FileReport
 from dfyaudit.rules.judgement import Judgement
 from dfyaudit.workspace.arguments import expand_paths
 from dfyaudit.workspace.files import read_text
-
-if TYPE_CHECKING:
-    from dfyaudit.fixes import Fix
 
 _SLICE_SECONDS = 0.1
 

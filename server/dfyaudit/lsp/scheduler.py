@@ -11,10 +11,10 @@ import logging
 from collections.abc import Coroutine, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dfyaudit.audit import Options, UsageError, editing, summarize
 from dfyaudit.audit.editing import Analysis, Document, Proofs
+from dfyaudit.fixes import Fix
 from dfyaudit.lsp import jobs
 from dfyaudit.lsp.buffer import Audited, Buffer, not_audited, path_of
 from dfyaudit.lsp.editor import Editor
@@ -24,9 +24,6 @@ from dfyaudit.report import FileReport
 from dfyaudit.rules.judgement import Judgement
 from dfyaudit.syntax.lines import Lines
 from dfyaudit.workspace.files import UnreadableFile
-
-if TYPE_CHECKING:
-    from dfyaudit.fixes import Fix
 
 _log = logging.getLogger(__name__)
 

@@ -20,6 +20,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _GRACE_SECONDS = 2.0
+_PAUSE_SECONDS = 0.03
+_MOST_JOBS_WITHOUT_PAUSE = 4
 
 
 class Workers:
@@ -122,6 +124,7 @@ class _Process:
 _cancellations: dict[int, threading.Event] = {}
 _current = threading.Event()
 _busy = threading.Lock()
+_finished = threading.Event()
 
 
 def cancellation() -> threading.Event:
@@ -133,9 +136,10 @@ def _prepare(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
     # Not at the top, where the server would wait for it before it could start the workers.
-    from dfyaudit.audit.stack import collect_seldom
+    from dfyaudit.audit.stack import collect_now, collect_seldom
 
     collect_seldom()
+    threading.Thread(target=_between_jobs, args=(collect_now,), daemon=True).start()
 
 
 def _run(number: int, job: Callable[[], T]) -> T:
@@ -148,6 +152,19 @@ def _run(number: int, job: Callable[[], T]) -> T:
             return job()
         finally:
             del _cancellations[number]
+            _finished.set()
+
+
+def _between_jobs(collect: Callable[[], None]) -> None:
+    """Each edit leaves a program behind, and collecting those in the middle of a job would double its time."""
+    jobs = 0
+    while _finished.wait():
+        _finished.clear()
+        jobs += 1
+        paused = not _finished.wait(_PAUSE_SECONDS) and not _busy.locked()
+        if paused or jobs >= _MOST_JOBS_WITHOUT_PAUSE:
+            collect()
+            jobs = 0
 
 
 def _watch(lifeline: Connection) -> None:
