@@ -54,6 +54,7 @@ VALID = contracts("""
     (l: List<int>) ensures l != Cons(1, l) && Length(Cons(1, l)) > 0
     (r: Rose) ensures |r.children| >= 0
     <T>(x: T, f: T -> nat) ensures f(x) >= 0 && exists y: T :: y == x
+    (fs: seq<int -> nat>) ensures forall i :: 0 <= i < |fs| ==> fs[i](0) >= 0
     (x: int) ensures (y => y + 1)(x) > x && var z := x; z == x
     (s: set<int>) requires s != {} ensures var x :| x in s; x in s
 
@@ -141,6 +142,7 @@ UNPROVABLE = contracts("""
     (n: int) requires Endless(n) > 0 ensures false
     (n: int) ensures Promised(n) == 0
     () ensures Conjured() == 0
+    (g: int -> int) requires forall f: int -> nat :: f(0) >= 0 ensures g(0) >= 0
     () returns (r: int) ensures Positive(r)
     () returns (r: int) ensures Reaches(r)
     (s: Stream) ensures s.rest != s

@@ -18,6 +18,7 @@ from dfyaudit.program.types import (
     Basic,
     BitVector,
     Collection,
+    Constrained,
     Datatype,
     Parameter,
     Product,
@@ -69,6 +70,19 @@ def everything_in(roots: list[Typed], heap: Heap, limit: int = 400) -> Iterator[
 
 def field_types(constructor: Constructor, type: Datatype) -> list[Type]:
     return [type.definition.instantiate(field.type, type.arguments) for field in constructor.fields]
+
+
+def types_within(type: Type) -> Iterator[Type]:
+    """The type, and those of its arguments, its base and its constructors' fields, at any depth."""
+    found, opened = [type], set()
+    for part in found:
+        yield part
+        found += part.arguments
+        if isinstance(part, Constrained):
+            found.append(part.base)
+        elif isinstance(part, Datatype) and part.definition not in opened:
+            opened.add(part.definition)
+            found += (field for constructor in part.definition.constructors for field in field_types(constructor, part))
 
 
 @until_next_link(1_024)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from dfyaudit.evaluate.anatomy import all_values
 from dfyaudit.evaluate.guards import facts, free_in
 from dfyaudit.evaluate.machine import Code, Exhausted, Scope, Undefined, Unknown
 from dfyaudit.evaluate.ranges import Finder, Ranges
 from dfyaudit.evaluate.values import Map, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import Reference, base
+from dfyaudit.program.types import Datatype, Reference, base
 
 if TYPE_CHECKING:
     from dfyaudit.evaluate.expressions import Expressions
@@ -92,7 +93,9 @@ def searcher(expressions: Expressions, variables: Sequence[Variable], condition:
 
 def _loop(expressions: Expressions, variable: Variable, finder: Finder, sampler: Code, inner: Search | None) -> Search:
     machine, type = expressions.machine, variable.type
-    narrow = type != base(type) or type.arguments or isinstance(type, Reference)
+    # Candidates that were made up, or taken from a collection of a wider type, need not be of this one.
+    made_up = isinstance(type, Datatype) and all_values(type)
+    narrow = made_up or type != base(type) or type.arguments or isinstance(type, Reference)
     contains = expressions.membership.contains if narrow else None
 
     def loop(scope: Scope, visit: Code) -> bool:

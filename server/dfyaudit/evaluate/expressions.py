@@ -186,6 +186,7 @@ class Expressions:
             if machine.fuel < 0 or machine.depth > MAX_DEPTH:
                 raise Exhausted("the step budget")
             body = body or self._definition(function)
+            looks = machine.looks
             machine.depth += 1
             try:
                 value = body(Scope(zip(variables, values, strict=True)))
@@ -193,7 +194,7 @@ class Expressions:
                 raise Unknown(f"a failure inside {function.short_name}") from None
             finally:
                 machine.depth -= 1
-            if pure:
+            if pure and machine.looks == looks and not machine.tainted:
                 memo[values] = value
             return value
 

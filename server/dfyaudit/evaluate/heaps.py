@@ -78,10 +78,9 @@ def _field(expressions: Expressions, receiver: Term, field: Field) -> Code:
     machine, code = expressions.machine, expressions.compile(receiver)
 
     def read(scope: Scope) -> Value:
-        if (
-            not isinstance(ref := code(scope), Ref | None)
-            or (value := machine.contents(ref).get(field, UNSET)) is UNSET
-        ):
+        ref = code(scope)
+        value = machine.contents(ref).get(field, UNSET) if isinstance(ref, Ref | None) else UNSET
+        if value is UNSET:
             raise Unknown(f"the undetermined value of {field.short_name}")
         return value
 
@@ -92,7 +91,8 @@ def _old(expressions: Expressions, inner: Term, label: str | None) -> Code:
     machine, code = expressions.machine, expressions.compile(inner)
 
     def old(scope: Scope) -> Value:
-        if label and label not in machine.labels:
+        # Only the body under test records its labels, and a callee's may have the same names.
+        if label and (machine.depth or label not in machine.labels):
             raise Unknown(f"the state at label {label}")
         now, machine.heap = machine.heap, machine.labels[label] if label else machine.old
         try:

@@ -44,11 +44,13 @@ Code = Callable[[Scope], Value]
 
 
 class Machine:
-    __slots__ = ("careful", "choices", "chose", "depth", "fuel", "heap", "labels", "old", "spare", "tainted")
+    __slots__ = ("careful", "choices", "chose", "depth", "fuel", "heap", "labels", "looks", "old", "spare", "tainted")
 
     def __init__(self) -> None:
         self.spare = 0
         """Steps set aside for assertions and invariants, which are skipped once these are spent."""
+        self.looks = 0
+        """How often the heap was consulted. A function needs no `reads` clause to see an object's constants."""
         self.start({}, {}, 0)
 
     def start(self, heap: Heap, old: Heap, fuel: int) -> None:
@@ -103,6 +105,7 @@ class Machine:
     def contents(self, ref: Ref | None) -> Value:
         if ref is None:
             raise Undefined("dereferences null")
+        self.looks += 1
         try:
             return self.heap[ref]
         except KeyError:

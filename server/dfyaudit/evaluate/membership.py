@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from dfyaudit.evaluate.anatomy import components, field_types
+from dfyaudit.evaluate.anatomy import components, types_within
 from dfyaudit.evaluate.machine import Code, Machine, Scope, Undefined, Unknown
 from dfyaudit.evaluate.values import Ref, Value
-from dfyaudit.program.declarations import TypeDefinition
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import NAT, Array, BitVector, Constrained, Datatype, Reference, Type, Undetermined, base
+from dfyaudit.program.types import (
+    NAT,
+    Abstract,
+    Array,
+    Basic,
+    BitVector,
+    Constrained,
+    Parameter,
+    Reference,
+    Type,
+    Undetermined,
+    base,
+    definition_of,
+    lineage,
+)
 
 
 class Membership:
@@ -41,7 +54,7 @@ class Membership:
     def is_narrow(self, type: Type) -> bool:
         """Whether some value of the same shape could fall outside the type."""
         if type not in self._narrow:
-            self._narrow[type] = _is_narrow(type, set())
+            self._narrow[type] = any(map(_is_restricted, types_within(type)))
         return self._narrow[type]
 
     def is_instance(self, value: Value, type: Type) -> bool:
@@ -58,25 +71,22 @@ class Membership:
         return check
 
 
-def extends(definition: TypeDefinition, ancestor: TypeDefinition, depth: int = 16) -> bool:
-    parents = [parent.definition for parent in definition.parents if isinstance(parent, Reference)] if depth else []
-    return definition is ancestor or any(parent and extends(parent, ancestor, depth - 1) for parent in parents)
-
-
 def _is_a(value: Value, type: Array | Reference) -> bool:
     if not isinstance(value, Ref):
         raise Unknown(f"a value of the trait {type}")
     if isinstance(type, Array):
-        return isinstance(value.type, Array)
-    own = value.type.definition if isinstance(value.type, Reference) else None
-    return type.definition is None or (own is not None and extends(own, type.definition))
+        own = value.type
+        return isinstance(own, Array) and own.dimensions == type.dimensions and not _clash(own.element, type.element)
+    return type.definition is None or type.definition in map(definition_of, lineage(value.type))
 
 
-def _is_narrow(type: Type, seen: set[TypeDefinition]) -> bool:
-    if type == NAT or isinstance(type, Constrained | BitVector | Array | Reference | Undetermined):
-        return True
-    parts = list(type.arguments)
-    if isinstance(type, Datatype) and type.definition not in seen:
-        seen.add(type.definition)
-        parts += [field for constructor in type.definition.constructors for field in field_types(constructor, type)]
-    return any(_is_narrow(part, seen) for part in parts)
+def _clash(one: Type, other: Type) -> bool:
+    """Whether two types surely differ, whatever their type parameters stand for."""
+    shapes = base(one), base(other)
+    if any(isinstance(shape, Parameter | Abstract | Undetermined) for shape in shapes):
+        return False
+    return shapes[0] != shapes[1] and any(isinstance(shape, Basic) for shape in shapes)
+
+
+def _is_restricted(type: Type) -> bool:
+    return type == NAT or isinstance(type, Constrained | BitVector | Array | Reference | Undetermined)

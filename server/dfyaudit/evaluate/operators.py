@@ -7,6 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import floor
 
+from dfyaudit.evaluate.anatomy import types_within
 from dfyaudit.evaluate.machine import MAX_BITS, Exhausted, Undefined, Unknown
 from dfyaudit.evaluate.values import Map, Multiset, Record, Value
 from dfyaudit.program.terms import Op
@@ -23,7 +24,7 @@ def operation(term: Op) -> Operation:
     subject = base(term.operands[-1 if term.op == "in" else 0].type)
     if term.op == "as":
         return _conversion(subject, result)
-    if term.op in ("==", "!=") and _holds_function(subject):
+    if _compares_functions(term.op, subject):
         raise Unknown("a comparison of functions")
     if isinstance(subject, BitVector) and (wrapping := _bit_operation(term.op, subject.width)):
         return wrapping
@@ -45,8 +46,16 @@ def _family(type: Type) -> str:
     return {BitVector: "int", Product: "tuple", Datatype: "datatype"}.get(type.__class__, "")
 
 
-def _holds_function(type: Type) -> bool:
-    return isinstance(type, Arrow) or any(map(_holds_function, type.arguments))
+def _compares_functions(op: str, subject: Type) -> bool:
+    """Two closures may be the same function in Dafny, and there is no telling."""
+    match op, subject:
+        case "==" | "!=", _:
+            compared = subject
+        case _, Collection(kind) if kind != "seq" or op in ("in", "<", "<=", "multiset"):
+            compared = subject.element
+        case _:
+            return False
+    return any(isinstance(part, Arrow) for part in types_within(compared))
 
 
 def _divide(a: int, b: int) -> int:

@@ -117,11 +117,9 @@ class Ranges:
 
     def _through_others(self, variable: Variable, facts: list[Fact], splits: int) -> Iterator[Finder]:
         """`exists i :: 0 <= i < n && x == s[i]` names the candidates for x once i runs through its own."""
-        about = [self._unbound(fact.term) for fact in facts if variable in free_in(fact.term)]
-        others = [other for fact in facts if splits for other in self._unbound(fact.term) if other is not variable]
-        for other in sorted(
-            {other for other in others if any(other in each for each in about)}, key=attrgetter("name")
-        ):
+        about = [self._unbound(fact.term) for fact in facts if variable in free_in(fact.term)] if splits else []
+        others = dict.fromkeys(other for unbound in about for other in unbound if other is not variable)
+        for other in sorted(others, key=attrgetter("name")):
             if outer := self._direct(other, facts):
                 inside = Ranges(self.machine, self.compile, self.in_scope | {other})
                 inner = inside._finder(variable, facts, inside._direct(variable, facts), splits - 1)
@@ -221,13 +219,29 @@ def _interval(machine: Machine, lows: list[Code], highs: list[Code], characters:
             low, high = max(below), min(above)
         if high - low > max(machine.fuel, 5_000):
             return None
-        return list(map(chr, range(max(low, 0), min(high + 1, 0x110000)))) if characters else range(low, high + 1)
+        return _characters(low, high) if characters else range(low, high + 1)
 
     return find
 
 
+def _characters(low: int, high: int) -> list[str] | None:
+    """Whether surrogates are characters depends on an option of Dafny's."""
+    if low <= 0xDFFF and high >= 0xD800:
+        return None
+    return list(map(chr, range(max(low, 0), min(high + 1, 0x110000))))
+
+
 def _limits(codes: list[Code], scope: Scope) -> list[int]:
-    return [found[0] for code in codes if (found := _first([lambda scope: [code(scope)]], scope))]  # noqa: B023
+    """Those of the bounds that have a value here."""
+    found = []
+    for code in codes:
+        try:
+            found.append(code(scope))
+        except Exhausted:
+            raise
+        except (Unknown, Undefined):
+            continue
+    return found
 
 
 def _denial(code: Code, expected: bool) -> Finder:

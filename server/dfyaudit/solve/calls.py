@@ -17,7 +17,7 @@ from dfyaudit.solve.frames import each_object
 from dfyaudit.solve.membership import has_type
 from dfyaudit.solve.opaque import is_pure, sees_beyond_frame, uninterpreted
 from dfyaudit.solve.scope import Scope
-from dfyaudit.solve.script import Scalar, both, negate, open_variables
+from dfyaudit.solve.script import Scalar, both, implies, negate, open_variables
 from dfyaudit.solve.symbolic import Built, Choice, Closure, Seq, Symbolic
 
 if TYPE_CHECKING:
@@ -130,7 +130,9 @@ def apply(
         return True
     typed = [(function, type), *zip(arguments, type.arguments, strict=False)]
     value = encoder.values.unknown(("apply", precondition, scope.heap if type.arrow == "~>" else None), result, typed)
-    encoder.script.assume(has_type(encoder, value, result, None))
+    # A bound variable ranges over every function of this sort, whatever its result's type.
+    applicable = not open_variables(function) or has_type(encoder, function, type, scope.heap)
+    encoder.script.assume(implies(applicable, has_type(encoder, value, result, None)))
     if all(isinstance(argument, int | str) and not open_variables(argument) for argument in arguments):
         encoder.applications.setdefault(function, []).append(arguments)
     else:
