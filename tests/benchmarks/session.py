@@ -11,7 +11,7 @@ import msgspec
 import psutil
 from bench import DFYAUDIT
 
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 300
 _IDLE_SECONDS = 0.3
 
 

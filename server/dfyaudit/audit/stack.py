@@ -20,10 +20,12 @@ _STACK_BYTES = 128 * 2**20
 _WATCH_SECONDS = 0.25
 # Analysis builds many objects that stay, and each collection would walk them in vain.
 _ALLOCATIONS_PER_COLLECTION = 50_000
+_GROWTH_BEFORE_FULL_COLLECTION = 1.25
 
 # The stages keep caches that two threads must not share, and are bound by the processor anyway.
 _turn = threading.Lock()
 _here = threading.local()
+_blocks_set_aside = 0
 
 
 def with_deep_stack(work: Callable[[], T]) -> T:
@@ -46,6 +48,18 @@ def collect_seldom() -> None:
     """For the start of a process that is ours alone. It more than halves the slowest edits of a large file."""
     if gc.get_threshold()[0]:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+
+
+def collect_now() -> None:
+    """For a pause in a process that is ours alone. What has lasted is set aside, so that most calls are brief."""
+    global _blocks_set_aside
+    with _turn:
+        gc.collect()
+        if sys.getallocatedblocks() > _GROWTH_BEFORE_FULL_COLLECTION * _blocks_set_aside:
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+            _blocks_set_aside = sys.getallocatedblocks()
 
 
 @contextmanager
