@@ -39,7 +39,7 @@ class Contract:
         layers = [layer for layer in routine.layers if isinstance(layer, Routine)]
         header = next((layer for layer in layers if layer.syntax.parameters is not None), routine)
         implicit = routine.owner is not None and routine.owner.attribute("autocontracts") is not None
-        if implicit or routine.kind == "iterator" or "twostate" in routine.syntax.modifiers:
+        if implicit or routine.kind == "iterator" or routine.is_twostate:
             raise Inexpressible
         self.routine = routine
         self.static = "static " if routine.owner else ""

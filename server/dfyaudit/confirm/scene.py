@@ -12,9 +12,9 @@ from itertools import combinations, product
 
 from dfyaudit.confirm.contract import Contract, Inexpressible
 from dfyaudit.confirm.literals import Literals
-from dfyaudit.evaluate.anatomy import everything_in, fields_of, type_of
+from dfyaudit.evaluate.anatomy import everything_in, type_of
 from dfyaudit.evaluate.values import UNSET, Heap, Ref, State, Value
-from dfyaudit.program.types import NAT, Abstract, Array, Constrained, Parameter, Reference, Type, base
+from dfyaudit.program.types import NAT, Abstract, Array, Constrained, Parameter, Reference, Type, base, fields_of
 from dfyaudit.search.study import Trial
 
 
@@ -83,7 +83,7 @@ class Scene:
         lines += [self._new_array(ref, result.heap) for ref in reversed(new) if isinstance(ref.type, Array)]
         for ref in (*filter(None, [built]), *self._given, *new):
             was = dict(self._cells(ref, self._trial.old)) if ref in self._given else {}
-            constants = {f"{names[ref]}.{field.short_name}" for field in fields_of(ref) if not field.mutable}
+            constants = {f"{names[ref]}.{field.short_name}" for field in fields_of(ref.type) if not field.mutable}
             for place, text in self._cells(ref, result.heap) if ref not in new or len(ref.shape) != 1 else ():
                 if ref in objects and place in constants:
                     lines.append(f"assume {{:axiom}} {place} == {text};")
@@ -116,7 +116,7 @@ class Scene:
             indices = (", ".join(map(str, index)) for index in product(*map(range, ref.shape)))
             places = [(f"{name}[{at}]", cell, ref.type.element) for at, cell in zip(indices, contents, strict=True)]
         else:
-            places = [(f"{name}.{f.short_name}", contents.get(f, UNSET), type_of(f, ref)) for f in fields_of(ref)]
+            places = [(f"{name}.{f.short_name}", contents.get(f, UNSET), type_of(f, ref)) for f in fields_of(ref.type)]
         return ((place, self.literals.of(value, type)) for place, value, type in places if value is not UNSET)
 
     def _new_object(self, ref: Ref, name: str) -> str:

@@ -15,7 +15,6 @@ from msgspec import Struct, structs
 from dfyaudit.confirm.contract import Contract, Inexpressible
 from dfyaudit.confirm.literals import Literals, shows_its_type
 from dfyaudit.evaluate import Evaluator, Undefined, Unknown
-from dfyaudit.evaluate.guards import free_in
 from dfyaudit.evaluate.values import Function, Heap, State, Value, ordered
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
@@ -32,6 +31,7 @@ from dfyaudit.program.types import (
     base,
     substitute,
 )
+from dfyaudit.program.variables import free_in
 from dfyaudit.search.reading import holds_reference
 
 _MAX_STEPS = 160

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from dfyaudit.confirm.contract import Contract
-from dfyaudit.evaluate.guards import free_in
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import INT, base
+from dfyaudit.program.variables import free_in
 from dfyaudit.syntax.tree import Span
 
 

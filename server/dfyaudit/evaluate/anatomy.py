@@ -8,8 +8,7 @@ from itertools import product
 
 from dfyaudit.evaluate.machine import MAX_ELEMENTS, Unknown
 from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value, ordered
-from dfyaudit.program.declarations import Constructor, Declaration, Field
-from dfyaudit.program.memory import until_next_link
+from dfyaudit.program.declarations import Field
 from dfyaudit.program.types import (
     BOOL,
     INT,
@@ -18,15 +17,14 @@ from dfyaudit.program.types import (
     Basic,
     BitVector,
     Collection,
-    Constrained,
     Datatype,
     Parameter,
     Product,
     Reference,
     Type,
     base,
-    definition_of,
-    lineage,
+    field_types,
+    seen_from,
 )
 
 Typed = tuple[Value, Type]
@@ -68,36 +66,8 @@ def everything_in(roots: list[Typed], heap: Heap, limit: int = 400) -> Iterator[
             found += stored(value, heap)
 
 
-def field_types(constructor: Constructor, type: Datatype) -> list[Type]:
-    return [type.definition.instantiate(field.type, type.arguments) for field in constructor.fields]
-
-
-def types_within(type: Type) -> Iterator[Type]:
-    """The type, and those of its arguments, its base and its constructors' fields, at any depth."""
-    found, opened = [type], set()
-    for part in found:
-        yield part
-        found += part.arguments
-        if isinstance(part, Constrained):
-            found.append(part.base)
-        elif isinstance(part, Datatype) and part.definition not in opened:
-            opened.add(part.definition)
-            found += (field for constructor in part.definition.constructors for field in field_types(constructor, part))
-
-
-@until_next_link(1_024)
-def seen_from(holder: Type, member: Declaration, type: Type) -> Type:
-    """A type written in a member of a class or of one of its traits, with the holder's type arguments put in."""
-    owner = next((above for above in lineage(holder) if definition_of(above) is member.owner), None)
-    return member.owner.instantiate(type, owner.arguments) if member.owner and owner else type
-
-
 def type_of(field: Field, ref: Ref) -> Type:
     return seen_from(ref.type, field, field.type)
-
-
-def fields_of(ref: Ref) -> tuple[Field, ...]:
-    return ref.type.definition.fields if isinstance(ref.type, Reference) and ref.type.definition else ()
 
 
 def all_values(type: Type, depth: int = 3) -> list[Value] | None:

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from dfyaudit.evaluate.anatomy import all_values
-from dfyaudit.evaluate.guards import facts, free_in
+from dfyaudit.evaluate.guards import facts
 from dfyaudit.evaluate.machine import Code, Exhausted, Scope, Undefined, Unknown
 from dfyaudit.evaluate.ranges import Finder, Ranges
 from dfyaudit.evaluate.values import Map, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import Datatype, Reference, base
+from dfyaudit.program.variables import free_in
 
 if TYPE_CHECKING:
     from dfyaudit.evaluate.expressions import Expressions

@@ -8,7 +8,7 @@ from itertools import count, product
 
 from dfyaudit.evaluate.anatomy import all_values, plainest
 from dfyaudit.evaluate.binders import collector
-from dfyaudit.evaluate.expressions import Expressions, failing, inputs_of, override
+from dfyaudit.evaluate.expressions import Expressions, failing, override
 from dfyaudit.evaluate.heaps import cell_number
 from dfyaudit.evaluate.machine import MAX_DEPTH, Code, Exhausted, Scope, Undefined, Unknown
 from dfyaudit.evaluate.values import UNSET, Value, copied
@@ -220,7 +220,7 @@ class Bodies:
             machine.spend(3)
             if machine.depth > MAX_DEPTH:
                 raise Exhausted("the step budget")
-            scope, old = Scope(zip(inputs_of(method), values, strict=True)), machine.old
+            scope, old = Scope(zip(method.inputs, values, strict=True)), machine.old
             if machine.careful or two_state():
                 machine.old = copied(machine.heap)
             machine.depth += 1

@@ -7,7 +7,7 @@ from random import Random
 
 from msgspec import Struct
 
-from dfyaudit.evaluate.anatomy import fields_of, plainest, stored, type_of
+from dfyaudit.evaluate.anatomy import plainest, stored, type_of
 from dfyaudit.evaluate.bodies import Bodies
 from dfyaudit.evaluate.expressions import Expressions
 from dfyaudit.evaluate.heaps import Region, region
@@ -16,7 +16,7 @@ from dfyaudit.evaluate.values import UNSET, Heap, State, Value, copied
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.statements import Statement
 from dfyaudit.program.terms import Frame, Term, Variable
-from dfyaudit.program.types import Array, Type
+from dfyaudit.program.types import Array, Type, fields_of
 from dfyaudit.syntax.tree import Span
 
 STEPS = 4_000
@@ -156,7 +156,7 @@ def _fill(outs: Sequence[Variable], scope: Scope, heap: Heap) -> bool:
         if isinstance(ref.type, Array):
             gaps += [(contents, number, ref.type.element) for number, cell in enumerate(contents) if cell is UNSET]
         else:
-            gaps += [(contents, field, type_of(field, ref)) for field in fields_of(ref) if field not in contents]
+            gaps += [(contents, field, type_of(field, ref)) for field in fields_of(ref.type) if field not in contents]
     for holder, key, type in gaps:
         holder[key] = plainest(type)
     return bool(gaps)

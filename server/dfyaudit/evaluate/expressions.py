@@ -7,7 +7,6 @@ from operator import itemgetter
 from typing import NoReturn
 
 from dfyaudit.evaluate import binders, heaps
-from dfyaudit.evaluate.guards import is_extreme
 from dfyaudit.evaluate.machine import MAX_DEPTH, Code, Exhausted, Machine, Scope, Undefined, Unknown, sized
 from dfyaudit.evaluate.membership import Membership
 from dfyaudit.evaluate.operators import Operation, operation
@@ -148,7 +147,7 @@ class Expressions:
 
     def precondition(self, routine: Routine) -> Callable[[tuple[Value, ...]], bool] | None:
         """False for arguments that are known to break the `requires` or the parameters' types."""
-        variables = inputs_of(routine)
+        variables = routine.inputs
         narrow = [variable for variable in variables if variable.type != base(variable.type)]
         if not routine.requires and not narrow:
             return None
@@ -170,9 +169,9 @@ class Expressions:
     def _callee(self, function: Routine) -> Callee:
         if function in self._callees:
             return self._callees[function]
-        machine, variables = self.machine, inputs_of(function)
+        machine, variables = self.machine, function.inputs
         memo: dict[tuple[Value, ...], Value] = {}
-        pure = not function.reads and "twostate" not in function.syntax.modifiers
+        pure = not function.reads and not function.is_twostate
         dispatched = function.this is not None and function.owner is not None and function.owner.kind == "trait"
         body: Code | None = None
 
@@ -204,7 +203,7 @@ class Expressions:
     def _definition(self, function: Routine) -> Code:
         if not isinstance(function.body, Term):
             return failing(f"the bodyless function {function.short_name}")
-        if is_extreme(function):
+        if function.is_extreme:
             return failing(f"the extreme predicate {function.short_name}")
         return self.compile(function.body)
 
@@ -326,10 +325,6 @@ class Expressions:
             return all([matches(field, scope) for matches, field in zip(inner, fields, strict=True)])  # noqa: C419
 
         return fits
-
-
-def inputs_of(routine: Routine) -> tuple[t.Variable, ...]:
-    return (routine.this, *routine.parameters) if routine.this else routine.parameters
 
 
 def override(member: Routine, receiver: Value) -> Declaration:

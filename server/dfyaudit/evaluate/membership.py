@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from dfyaudit.evaluate.anatomy import components, types_within
+from dfyaudit.evaluate.anatomy import components
 from dfyaudit.evaluate.machine import Code, Machine, Scope, Undefined, Unknown
 from dfyaudit.evaluate.values import Ref, Value
 from dfyaudit.program.terms import Term
@@ -20,8 +20,8 @@ from dfyaudit.program.types import (
     Type,
     Undetermined,
     base,
-    definition_of,
-    lineage,
+    descends,
+    types_within,
 )
 
 
@@ -77,7 +77,7 @@ def _is_a(value: Value, type: Array | Reference) -> bool:
     if isinstance(type, Array):
         own = value.type
         return isinstance(own, Array) and own.dimensions == type.dimensions and not _clash(own.element, type.element)
-    return type.definition is None or type.definition in map(definition_of, lineage(value.type))
+    return type.definition is None or descends(value.type, type.definition)
 
 
 def _clash(one: Type, other: Type) -> bool:

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import floor
 
-from dfyaudit.evaluate.anatomy import types_within
 from dfyaudit.evaluate.machine import MAX_BITS, Exhausted, Undefined, Unknown
 from dfyaudit.evaluate.values import Map, Multiset, Record, Value
 from dfyaudit.program.terms import Op
-from dfyaudit.program.types import Arrow, Basic, BitVector, Collection, Datatype, Product, Type, base
+from dfyaudit.program.types import Arrow, Basic, BitVector, Collection, Datatype, Product, Type, base, types_within
 
 Operation = Callable[..., Value]
 

@@ -10,12 +10,13 @@ from operator import attrgetter
 
 from dfyaudit.evaluate.anatomy import all_values, everything_in, plainest
 from dfyaudit.evaluate.bounds import LOWER, UPPER, Bounds
-from dfyaudit.evaluate.guards import Fact, alternatives, free_in, type_facts
+from dfyaudit.evaluate.guards import Fact, alternatives, type_facts
 from dfyaudit.evaluate.machine import Code, Exhausted, Machine, Scope, Undefined, Unknown
 from dfyaudit.evaluate.values import Value, ordered
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import CHAR, INT, REAL, BitVector, Collection, Product, base
+from dfyaudit.program.variables import free_in
 
 Finder = Callable[[Scope], Sequence[Value] | None]
 """Gives the candidates, or None if they cannot all be listed."""

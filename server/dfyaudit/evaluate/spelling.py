@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from dfyaudit.evaluate.anatomy import components, fields_of, stored, type_of
+from dfyaudit.evaluate.anatomy import components, stored, type_of
 from dfyaudit.evaluate.machine import MAX_BITS
 from dfyaudit.evaluate.values import Heap, Ref, Value, ordered
 from dfyaudit.program.declarations import Field
-from dfyaudit.program.types import BOOL, CHAR, REAL, Array, Arrow, Collection, Datatype, Product, Type, base
+from dfyaudit.program.types import BOOL, CHAR, REAL, Array, Arrow, Collection, Datatype, Product, Type, base, fields_of
 
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
 _MAX_PARTS = 2_000
@@ -77,7 +77,7 @@ class _Speller:
             return _rows([self.spell(*cell) for cell in stored(ref, self.heap)], ref.shape)
         name, contents = str(ref.type).partition("<")[0].removesuffix("?"), self.heap.get(ref, {})
         self.names[ref] = path or f"{name}(…)"
-        fields = sorted((field for field in fields_of(ref) if field in contents), key=lambda field: field.ghost)
+        fields = sorted((field for field in fields_of(ref.type) if field in contents), key=lambda field: field.ghost)
         texts = [self.spell(contents[f], type_of(f, ref), path and member_name(path, f)) for f in fields]
         return f"{name}({', '.join(map('{0.short_name} := {1}'.format, fields, texts))})"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from dfyaudit.evaluate.guards import facts, free_in, substituted
+from dfyaudit.evaluate.guards import facts
 from dfyaudit.fixes.fix import Edit, Fix
 from dfyaudit.fixes.layout import Layout
 from dfyaudit.fixes.wording import joined, unused
@@ -13,6 +13,7 @@ from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import BOOL, Abstract, Array, Datatype, Parameter, Reference, Type, base
+from dfyaudit.program.variables import free_in, substituted
 from dfyaudit.search.reading import calls, changes_state, holds_reference, is_opaque, reads_heap
 
 _TOTAL_OPERATIONS = {"&&", "||", "==>", "<==>", "!", "==", "!=", "<", "<=", ">", ">=", "in", "!!", "neg", "display"}
@@ -174,7 +175,7 @@ def _is_twostate(part: t.Part) -> bool:
     match part:
         case t.Op("fresh") | t.Old() | t.Unchanged():
             return True
-    return isinstance(part, t.Call) and "twostate" in part.function.syntax.modifiers
+    return isinstance(part, t.Call) and part.function.is_twostate
 
 
 def _depends_on_allocation(part: t.Part) -> bool:

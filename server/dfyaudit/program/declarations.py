@@ -90,6 +90,9 @@ class Routine(Declaration):
     syntax: tree.RoutineDecl
     is_function: bool
     """A function or a predicate."""
+    is_twostate: bool
+    is_extreme: bool
+    """A `least` or `greatest` predicate or lemma."""
     opaque: bool
     """Callers cannot see the body of this function: it is marked opaque, in any spelling."""
     overrides: Routine | None
@@ -98,6 +101,8 @@ class Routine(Declaration):
     type_parameters: tuple[str, ...]
     this: Variable | None
     parameters: tuple[Variable, ...]
+    inputs: tuple[Variable, ...]
+    """`this`, if there is one, and the parameters."""
     formals: tuple[tree.Formal, ...]
     """The parameters as written, here or in the refined module."""
     outs: tuple[Variable, ...]

@@ -36,6 +36,8 @@ class PlacedRoutine(Placed, Routine):
         self.syntax = cast("tree.RoutineDecl", self.entry.decl)
         self.kind = self.syntax.kind
         self.is_function = self.kind in ("function", "predicate")
+        self.is_twostate = "twostate" in self.syntax.modifiers
+        self.is_extreme = not self.syntax.modifiers.isdisjoint(("least", "greatest"))
 
     @cached_property
     def _layers(self) -> list[PlacedRoutine]:
@@ -112,6 +114,10 @@ class PlacedRoutine(Placed, Routine):
         return self._signature.parameters
 
     @cached_property
+    def inputs(self) -> tuple[Variable, ...]:
+        return (self.this, *self.parameters) if self.this else self.parameters
+
+    @cached_property
     def outs(self) -> tuple[Variable, ...]:
         return self._signature.outs
 
@@ -129,7 +135,7 @@ class PlacedRoutine(Placed, Routine):
             yield "this", unknown("an iterator", own.type if isinstance(own, TypeDefinition) else UNDETERMINED)
             state = ("_new", "_reads", "_modifies", "Valid", *(out.name + "s" for out in self.outs))
             yield from ((name, unknown("an iterator")) for name in state)
-        if not self.syntax.modifiers.isdisjoint(("least", "greatest", "inductive")):
+        if self.is_extreme:
             yield "_k", unknown("a prefix predicate", ORDINAL)
 
     @cached_property

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, structs
 
+from dfyaudit.program.memory import until_next_link
+
 if TYPE_CHECKING:
-    from dfyaudit.program.declarations import TypeDefinition
+    from dfyaudit.program.declarations import Constructor, Declaration, Field, TypeDefinition
 
 
 class Type(Struct, frozen=True, kw_only=True):
@@ -158,3 +160,36 @@ def lineage(type: Type) -> list[Type]:
                     seen.add(definition_of(parent))
                     found.append(definition.instantiate(parent, below.arguments))
     return found
+
+
+def descends(type: Type, ancestor: TypeDefinition) -> bool:
+    """Whether the type is of this definition, or extends it."""
+    return definition_of(type) is ancestor or ancestor in map(definition_of, lineage(type))
+
+
+def fields_of(type: Type) -> tuple[Field, ...]:
+    return type.definition.fields if isinstance(type, Reference) and type.definition else ()
+
+
+@until_next_link(1_024)
+def seen_from(holder: Type, member: Declaration, type: Type) -> Type:
+    """A type written in a member of a class or of one of its traits, with the holder's type arguments put in."""
+    owner = next((above for above in lineage(holder) if definition_of(above) is member.owner), None)
+    return member.owner.instantiate(type, owner.arguments) if member.owner and owner else type
+
+
+def field_types(constructor: Constructor, type: Datatype) -> list[Type]:
+    return [type.definition.instantiate(field.type, type.arguments) for field in constructor.fields]
+
+
+def types_within(type: Type) -> Iterator[Type]:
+    """The type, and those of its arguments, its base and its constructors' fields, at any depth."""
+    found, opened = [type], set()
+    for part in found:
+        yield part
+        found += part.arguments
+        if isinstance(part, Constrained):
+            found.append(part.base)
+        elif isinstance(part, Datatype) and part.definition not in opened:
+            opened.add(part.definition)
+            found += (field for constructor in part.definition.constructors for field in field_types(constructor, part))

@@ -10,8 +10,7 @@ from random import Random
 from msgspec import structs
 
 from dfyaudit.evaluate import Evaluator, Returned, Unknown
-from dfyaudit.evaluate.anatomy import field_types, fields_of, is_plain_number, seen_from, type_of
-from dfyaudit.evaluate.expressions import inputs_of
+from dfyaudit.evaluate.anatomy import is_plain_number, type_of
 from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Function, Heap, Map, Multiset, Record, Ref, State, Value, ordered
 from dfyaudit.program.declarations import Routine, TypeDefinition
@@ -33,6 +32,9 @@ from dfyaudit.program.types import (
     Reference,
     Type,
     base,
+    field_types,
+    fields_of,
+    seen_from,
 )
 from dfyaudit.search.variants import Pool
 
@@ -207,7 +209,7 @@ class Generator:
             raise Unknown(f"the type {type}, of which no small value was found")
         ref = self.blank(type)
         if not (constructors and self.random.random() < 0.7 and self._call(constructors, ref, depth)):
-            for field in fields_of(ref):
+            for field in fields_of(ref.type):
                 value = frozenset([ref]) if field.short_name == "Repr" else self.value(type_of(field, ref), depth + 1)
                 self.heap[ref][field] = value
         for _ in range(self.size if mutators and not depth and len(self.heap) < _MAX_OBJECTS // 2 else 0):
@@ -219,7 +221,7 @@ class Generator:
             routine, heap = self.random.choice(routines), dict(self.heap)
             types = [seen_from(receiver.type, routine, parameter.type) for parameter in routine.parameters]
             values = [receiver, *(self.value(type, depth + 1) for type in types)]
-            entry = State(dict(zip(inputs_of(routine), values, strict=True)), self.heap)
+            entry = State(dict(zip(routine.inputs, values, strict=True)), self.heap)
             self.evaluator.spent += 2 * len(self.heap)
             if all(self.evaluator.holds(clause.term, entry) for clause in routine.requires):
                 run = self.evaluator.run(routine, entry, steps=500)

@@ -8,13 +8,12 @@ from contextlib import suppress
 from dfyaudit.evaluate import Evaluator, Undefined, Unknown
 from dfyaudit.evaluate.anatomy import Typed, everything_in
 from dfyaudit.evaluate.evaluator import STEPS
-from dfyaudit.evaluate.expressions import inputs_of
-from dfyaudit.evaluate.guards import free_in
 from dfyaudit.evaluate.values import Ref, State, Value, ordered
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Const, Declaration, Routine, TypeDefinition
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import INT, REAL, Array, Collection, Reference, base
+from dfyaudit.program.variables import free_in
 from dfyaudit.search.generate import Generator
 from dfyaudit.search.reading import conjuncts, opened
 from dfyaudit.search.slots import replaced, slots_of
@@ -33,7 +32,7 @@ class Inputs:
     def __init__(self, routine: Routine, evaluator: Evaluator, constants: Pool) -> None:
         self.routine, self.evaluator, self.constants = routine, evaluator, constants
         self.generator = Generator(evaluator, constants, seed=1)
-        self.variables = inputs_of(routine)
+        self.variables = routine.inputs
         self.conditions = opened(conjuncts(routine.requires))
         self.found: list[State] = []
         self.obstacle = "a precondition that no input tried meets"

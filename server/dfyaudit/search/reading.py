@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
-from dfyaudit.evaluate.guards import free_in, let_body, unfolded
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import Array, Reference, Type, base
+from dfyaudit.program.variables import free_in, let_body, unfolded
 
 _MAX_UNFOLDINGS = 24
 

@@ -8,13 +8,12 @@ from msgspec import Struct, field
 
 from dfyaudit.evaluate import Evaluator, Undefined, Unknown
 from dfyaudit.evaluate.evaluator import STEPS
-from dfyaudit.evaluate.expressions import inputs_of
-from dfyaudit.evaluate.guards import free_in, substituted
 from dfyaudit.evaluate.values import Ref, State
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term, Variable
+from dfyaudit.program.variables import free_in, substituted
 from dfyaudit.search.examples import EXAMPLE_STEPS
 from dfyaudit.search.reading import calls, changes_state, holds_reference, reads_heap, straightened
 
@@ -92,7 +91,7 @@ class _Player:
             values = [self.evaluator.value(a, self.state, steps=EXAMPLE_STEPS) for a in (receiver, *arguments) if a]
         except (Unknown, Undefined):
             return None
-        entry = State(dict(zip(inputs_of(self.routine), values, strict=True)), self.state.heap)
+        entry = State(dict(zip(self.routine.inputs, values, strict=True)), self.state.heap)
         pairs = zip(targets, self.routine.outs, strict=False)
         self.calls.append(_Call(entry, {target.variable: out for target, out in pairs if isinstance(target, t.Var)}))
         return self.calls[-1]

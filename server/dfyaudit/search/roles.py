@@ -6,13 +6,14 @@ import re
 from fractions import Fraction
 from functools import cached_property
 
-from dfyaudit.evaluate.guards import free_in
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL, INT, STRING, Collection, Datatype, base
+from dfyaudit.program.variables import free_in
 from dfyaudit.search.reading import (
+    alike,
     changes_state,
     conjuncts,
     equated,
@@ -126,13 +127,24 @@ class Role:
         ]
 
     @cached_property
-    def is_optimum(self) -> bool:
-        """No other candidate has a better measure: `forall x :: F(x) <= F(r)`."""
-        return any(
-            self.is_in(near) and not self.is_(near) and not self.is_in(far) and _same_measure(near, far)
+    def measures(self) -> list[Term]:
+        """Each `F(r)` that no other candidate may beat, as in `forall x :: F(x) <= F(r)`. They make it an optimum."""
+        return [
+            near
             for near, far in self.contract.orderings
             if self.contract.is_quantified(far) and not self.contract.is_quantified(near)
-        )
+            if self.is_in(near) and not self.is_(near) and not self.is_in(far) and _same_measure(near, far)
+        ]
+
+    @cached_property
+    def margins(self) -> list[Term]:
+        """How far it may be from its target: the `m` of `Abs(r - x) <= m`, or of `x - m <= r <= x + m`."""
+        bounds = [(near, far) for near, far in self.contract.orderings if self.is_in(near) and not self.is_in(far)]
+        distances = [far for near, far in bounds if any(_is_op(part, "-") for part in t.walk(near))]
+        below = [far for _, far in bounds if isinstance(far, t.Op) and far.op == "-"]
+        above = [far for _, far in bounds if isinstance(far, t.Op) and far.op == "+"]
+        around = [low.operands[1] for low in below if any(alike(low.operands, high.operands) for high in above)]
+        return [margin for margin in (*distances, *around) if isinstance(margin, t.Var | t.Constant)]
 
     def explains(self, other: Role) -> bool:
         """The other result is a function of this one: `best == Sum(a, from, to)`."""
@@ -193,6 +205,10 @@ class Role:
 
 def _collects(call: t.Call) -> bool:
     return isinstance(base(call.type), Collection | Datatype)
+
+
+def _is_op(part: t.Part, op: str) -> bool:
+    return isinstance(part, t.Op) and part.op == op
 
 
 def _looks_inside(user: t.Part) -> bool:

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
-from dfyaudit.evaluate.anatomy import everything_in, fields_of, stored, type_of
+from dfyaudit.evaluate.anatomy import everything_in, stored, type_of
 from dfyaudit.evaluate.heaps import Region
 from dfyaudit.evaluate.spelling import member_name, spell
 from dfyaudit.evaluate.values import Heap, Ref, State, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import Array, Collection, Type, base
+from dfyaudit.program.types import Array, Collection, Type, base, fields_of
 from dfyaudit.search.reading import holds_reference
 
 _MAX_SLOTS = 48
@@ -53,7 +53,8 @@ def slots_of(state: State, region: Region | None = None, known: Mapping[Ref, str
         if ref not in known:
             survey.reach("this", ref)
         elif field is None or (ref, None) not in region:
-            survey.contents(known[ref], ref, [field] if field else [each for each in fields_of(ref) if each.mutable])
+            fields = [field] if field else [each for each in fields_of(ref.type) if each.mutable]
+            survey.contents(known[ref], ref, fields)
     return survey.found
 
 
@@ -80,7 +81,7 @@ class _Survey:
     def reach(self, name: str, ref: Ref) -> None:
         if ref not in self.seen and len(self.found) < _MAX_SLOTS:
             self.seen.add(ref)
-            self.contents(name, ref, fields_of(ref))
+            self.contents(name, ref, fields_of(ref.type))
 
     def contents(self, name: str, ref: Ref, fields: Iterable[Field]) -> None:
         held = self.heap[ref]
@@ -124,7 +125,7 @@ def names_in(state: State) -> dict[Ref, str]:
             contents = state.heap[value]
             if isinstance(value.type, Array):
                 pending.append((name, tuple(cell for cell, _ in stored(value, state.heap)), _cells(value)))
-            fields = sorted((field for field in fields_of(value) if field in contents), key=lambda field: field.ghost)
+            fields = sorted((f for f in fields_of(value.type) if f in contents), key=lambda f: f.ghost)
             pending += [(member_name(name, field), contents[field], type_of(field, value)) for field in fields]
     return names
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from dfyaudit.evaluate import Evaluator, Returned, Run, Stuck, Undefined, Unknown
-from dfyaudit.evaluate.anatomy import Typed, everything_in, fields_of, type_of
+from dfyaudit.evaluate.anatomy import Typed, everything_in, type_of
 from dfyaudit.evaluate.evaluator import STEPS, before
 from dfyaudit.evaluate.heaps import Region
 from dfyaudit.evaluate.spelling import spell
@@ -14,7 +14,7 @@ from dfyaudit.evaluate.values import Ref, State, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import Array
+from dfyaudit.program.types import Array, fields_of
 from dfyaudit.search.generate import Generator
 from dfyaudit.search.inputs import Inputs, constants_of
 from dfyaudit.search.reading import holds_reference
@@ -151,7 +151,7 @@ class Trial:
             now, whole = result.heap.get(ref), (ref, None) in self.region
             if now is None or (isinstance(ref.type, Array) and not whole and now != contents):
                 return False
-            fixed = [f for f in fields_of(ref) if not (f.mutable and (whole or (ref, f) in self.region))]
+            fixed = [f for f in fields_of(ref.type) if not (f.mutable and (whole or (ref, f) in self.region))]
             if any(now.get(field) != contents.get(field) for field in fixed):
                 return False
         return True
@@ -213,7 +213,7 @@ class Trial:
         try:
             if routine.kind == "constructor":
                 ref = self.region[0][0]
-                fields = {field: generator.value(type_of(field, ref), 1) for field in fields_of(ref)}
+                fields = {field: generator.value(type_of(field, ref), 1) for field in fields_of(ref.type)}
                 generator.heap[ref] = fields
             values = {out: generator.value(out.type) for out in routine.outs}
         except Unknown:

@@ -9,13 +9,13 @@ from itertools import islice, product
 from msgspec import Struct, structs
 
 from dfyaudit.evaluate import Unknown
-from dfyaudit.evaluate.anatomy import field_types, plainest
+from dfyaudit.evaluate.anatomy import plainest
 from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Record, Ref, State, Value
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import BOOL, INT, Abstract, Array, Collection, Datatype, Parameter, Type, base
+from dfyaudit.program.types import BOOL, INT, Abstract, Array, Collection, Datatype, Parameter, Type, base, field_types
 from dfyaudit.search.study import Study, Trial
 from dfyaudit.search.variants import Pool
 

@@ -8,9 +8,21 @@ from fractions import Fraction
 from itertools import chain, combinations, islice, zip_longest
 
 from dfyaudit.evaluate import Unknown
-from dfyaudit.evaluate.anatomy import Typed, components, field_types, is_plain_number, plainest
+from dfyaudit.evaluate.anatomy import Typed, components, is_plain_number, plainest
 from dfyaudit.evaluate.values import Map, Multiset, Record, Ref, Value, ordered
-from dfyaudit.program.types import BOOL, CHAR, INT, REAL, BitVector, Collection, Datatype, Product, Type, base
+from dfyaudit.program.types import (
+    BOOL,
+    CHAR,
+    INT,
+    REAL,
+    BitVector,
+    Collection,
+    Datatype,
+    Product,
+    Type,
+    base,
+    field_types,
+)
 
 _NONE = object()
 

@@ -12,12 +12,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from dfyaudit.evaluate.guards import free_in, is_extreme
 from dfyaudit.evaluate.values import State
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import BOOL, INT, REAL, base
+from dfyaudit.program.variables import free_in
 from dfyaudit.search.candidates import near
 from dfyaudit.search.reading import alike, calls, conjuncts, heeded, is_opaque, reads_result
 from dfyaudit.search.study import Study, Trial
@@ -46,7 +46,7 @@ def plain_worth(clause: Clause, routine: Routine) -> Worth:
     """For a clause that is meant to be valid, as a lemma's is: only its form can make it empty."""
     if is_trivial(clause.term):
         return Worth(clause=clause, empty="logic")
-    one_state = not routine.modifies and "twostate" not in routine.syntax.modifiers
+    one_state = not routine.modifies and not routine.is_twostate
     given = conjuncts(routine.requires) if one_state else []
     copied = all(is_trivial(part) or any(alike(part, fact) for fact in given) for part in conjuncts([clause]))
     return Worth(clause=clause, empty="requires" if copied else None)
@@ -111,11 +111,11 @@ class Appraisal:
         return "type" if _is_range(term) else "logic"
 
     def _is_plainly_real(self, term: Term) -> bool:
-        """`r == e`, for a number or a boolean, rules out every other value."""
+        """`r == e`, for a number or a boolean, rules out every other value, and `false` rules out all."""
         match term:
             case t.Op("==" | "<==>", (t.Var(out), other)) if out in self.routine.outs:
                 return out.type in (BOOL, INT, REAL) and out not in free_in(other)
-        return False
+        return isinstance(term, t.Constant) and term.value is False
 
     def _can_be(self, term: Term, wanted: bool) -> bool:
         return any(trial.holds(term, result) is wanted for trial, result in self._each_sample())
@@ -170,6 +170,10 @@ class Appraisal:
                 guard, rest, culprit = premise, conclusion, premise
             case t.Quantifier("forall", bound, range, body):
                 guard, rest, culprit, variables = range or t.truth(True), body, term, variables + bound
+            case t.Op("!", (t.Quantifier("exists", bound, range, body) as search,)):
+                *bounds, rest = t.operands_of("&&", body)
+                guard, culprit, variables = range or t.conjunction(bounds), search, variables + bound
+                rest = t.logic("!", rest)
             case _:
                 return
         reached = t.conjunction([*context, guard])
@@ -183,7 +187,7 @@ class Appraisal:
 def is_hollow(predicate: Routine) -> bool:
     """Whether it is proved true of all arguments that it may be given, and there are such."""
     body = predicate.body
-    if not isinstance(body, Term) or predicate.overridden_by or is_extreme(predicate):
+    if not isinstance(body, Term) or predicate.overridden_by or predicate.is_extreme:
         return False
     study = Study(predicate)
     with closing(study.prover):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Frame, Term, Unchanged
-from dfyaudit.program.types import BOOL, INT, Array, Collection, Type, base
+from dfyaudit.program.types import BOOL, INT, Array, Collection, Type, base, fields_of
 from dfyaudit.solve.answers import Unencodable
-from dfyaudit.solve.heap import Heap, Permission, field_type, fields_of, is_exact
+from dfyaudit.solve.heap import Heap, Permission, field_type, is_exact
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, either, implies, negate
 from dfyaudit.solve.sorts import is_reference

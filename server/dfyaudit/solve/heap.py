@@ -12,8 +12,21 @@ from typing import TYPE_CHECKING, Any
 from msgspec import structs
 
 from dfyaudit.evaluate.values import Ref
-from dfyaudit.program.declarations import Field, TypeDefinition
-from dfyaudit.program.types import BOOL, INT, Abstract, Array, Arrow, Parameter, Reference, Type, Undetermined, base
+from dfyaudit.program.declarations import Field
+from dfyaudit.program.types import (
+    BOOL,
+    INT,
+    Abstract,
+    Array,
+    Arrow,
+    Parameter,
+    Reference,
+    Type,
+    Undetermined,
+    base,
+    descends,
+    seen_from,
+)
 from dfyaudit.solve.answers import GiveUp
 from dfyaudit.solve.constants import lift
 from dfyaudit.solve.membership import has_type
@@ -181,12 +194,7 @@ class Heap:
 
 def field_type(owner: Type, field: Field) -> Type:
     """A field's type as seen in an object of this type, which may have inherited it."""
-    seen = _ancestor(owner, field.owner)
-    return seen.definition.instantiate(field.type, seen.arguments) if seen and seen.definition else field.type
-
-
-def fields_of(type: Type) -> tuple[Field, ...]:
-    return type.definition.fields if isinstance(type, Reference) and type.definition else ()
+    return seen_from(base(owner), field, field.type)
 
 
 def is_exact(type: Type) -> bool:
@@ -194,19 +202,10 @@ def is_exact(type: Type) -> bool:
     return not isinstance(type, Reference) or (type.definition is not None and type.definition.kind == "class")
 
 
-def _ancestor(type: Type, wanted: TypeDefinition | None) -> Reference | None:
-    if not isinstance(type := base(type), Reference) or (definition := type.definition) is None:
-        return None
-    if definition is wanted:
-        return type
-    found = (_ancestor(definition.instantiate(parent, type.arguments), wanted) for parent in definition.parents)
-    return next(filter(None, found), None)
-
-
 def fits(actual: Array | Reference, wanted: Type) -> bool:
     """Whether an object may be what a reference of the wanted type points at."""
     if not isinstance(wanted, Array):
-        return isinstance(wanted, Reference) and not (wanted.definition and not _ancestor(actual, wanted.definition))
+        return isinstance(wanted, Reference) and (wanted.definition is None or descends(actual, wanted.definition))
     if not isinstance(actual, Array) or actual.dimensions != wanted.dimensions:
         return False
     classes = _class_of(actual), _class_of(wanted)

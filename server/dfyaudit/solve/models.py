@@ -12,10 +12,10 @@ from msgspec import structs
 from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Function, Map, Multiset, Record, Ref, State, Value, copied
 from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import CHAR, REAL, Array, Arrow, Collection, Datatype, Reference, Type, base
+from dfyaudit.program.types import CHAR, REAL, Array, Arrow, Collection, Datatype, Reference, Type, base, fields_of
 from dfyaudit.solve.answers import GiveUp, Model
 from dfyaudit.solve.calls import apply
-from dfyaudit.solve.heap import Heap, field_type, fields_of, fits, is_exact
+from dfyaudit.solve.heap import Heap, field_type, fits, is_exact
 from dfyaudit.solve.query import BUILT, Query
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar

@@ -82,10 +82,6 @@ def is_pure(encoder: Encoder, function: Routine, types: Instantiation) -> bool:
 
 def sees_beyond_frame(encoder: Encoder, function: Routine, types: Instantiation) -> bool:
     """No `reads` clause covers `old`, nor the constants of an object, which its constructor chooses."""
-    given = (substitute(variable.type, types) for variable in (function.this, *function.parameters) if variable)
+    given = (substitute(variable.type, types) for variable in function.inputs)
     building = encoder.routine.kind == "constructor"
-    return is_twostate(function) or (building and any(encoder.values.sorts.holds(type, Reference) for type in given))
-
-
-def is_twostate(routine: Routine) -> bool:
-    return "twostate" in routine.syntax.modifiers
+    return function.is_twostate or (building and any(encoder.values.sorts.holds(type, Reference) for type in given))

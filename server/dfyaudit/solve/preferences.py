@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from dfyaudit.program.types import CHAR, INT, REAL, Array, Collection, Parameter, Reference, Type, base
-from dfyaudit.solve.heap import Heap, field_type, fields_of, is_exact
+from dfyaudit.program.types import CHAR, INT, REAL, Array, Collection, Parameter, Reference, Type, base, fields_of
+from dfyaudit.solve.heap import Heap, field_type, is_exact
 from dfyaudit.solve.query import Query
 from dfyaudit.solve.script import Scalar, both, call
 from dfyaudit.solve.sorts import is_bits, is_data

@@ -16,7 +16,6 @@ from dfyaudit.solve.encoder import Encoder
 from dfyaudit.solve.frames import agree, each_object, permission
 from dfyaudit.solve.heap import Heap, is_exact
 from dfyaudit.solve.membership import has_type
-from dfyaudit.solve.opaque import is_twostate
 from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, either, implies, negate
 from dfyaudit.solve.sorts import is_data, is_reference
@@ -36,7 +35,7 @@ class Query:
         self.results: list[Scope] = []
         self.numbers: dict[Ref, int] = {}
         routine, entry = self.routine, encoder.entry
-        if routine.kind == "iterator" or is_twostate(routine):
+        if routine.kind == "iterator" or routine.is_twostate:
             raise GiveUp("an iterator" if routine.kind == "iterator" else "a twostate declaration")
         self.built = routine.this if routine.kind == "constructor" else None
         inputs: dict[Variable, Symbolic] = {self.built: BUILT} if self.built else {}
@@ -45,7 +44,7 @@ class Query:
             if self.built in given.values and self.built:
                 self.numbers[given.values[self.built]] = BUILT
             entry.known = {n: (ref, given.heap[ref]) for ref, n in self.numbers.items() if n != BUILT}
-        for variable in filter(None, (routine.this, *routine.parameters)):
+        for variable in routine.inputs:
             if variable is self.built:
                 continue
             if given is not None and variable in given.values:

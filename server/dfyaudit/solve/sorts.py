@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import TypeGuard
 
-from dfyaudit.evaluate.anatomy import field_types
 from dfyaudit.program.types import (
     BOOL,
     REAL,
@@ -23,6 +22,7 @@ from dfyaudit.program.types import (
     Reference,
     Type,
     base,
+    field_types,
 )
 from dfyaudit.solve.answers import GiveUp, Unencodable
 from dfyaudit.solve.script import Script
