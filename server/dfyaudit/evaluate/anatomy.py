@@ -12,6 +12,7 @@ from dfyaudit.program.declarations import Field
 from dfyaudit.program.types import (
     BOOL,
     INT,
+    ORDINAL,
     Abstract,
     Array,
     Basic,
@@ -113,4 +114,4 @@ def plainest(type: Type, depth: int = 4, room: int = MAX_ELEMENTS) -> Value:
 
 def is_plain_number(shape: Type) -> bool:
     """Whether values of this base type are Python integers, as those of a type parameter are taken to be."""
-    return isinstance(shape, BitVector | Parameter | Abstract) or shape == INT or shape == Basic("ORDINAL")
+    return isinstance(shape, BitVector | Parameter | Abstract) or shape in (INT, ORDINAL)

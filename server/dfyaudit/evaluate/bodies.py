@@ -8,7 +8,7 @@ from itertools import count, product
 
 from dfyaudit.evaluate.anatomy import all_values, plainest
 from dfyaudit.evaluate.binders import collector
-from dfyaudit.evaluate.expressions import Expressions, failing, override
+from dfyaudit.evaluate.expressions import Expressions, failing, is_dispatched, override
 from dfyaudit.evaluate.heaps import cell_number
 from dfyaudit.evaluate.machine import MAX_DEPTH, Code, Exhausted, Scope, Undefined, Unknown
 from dfyaudit.evaluate.values import UNSET, Value, copied
@@ -207,7 +207,7 @@ class Bodies:
 
     def _caller(self, method: Routine) -> Callable[[tuple[Value, ...]], Scope]:
         machine, admits = self.machine, self.expressions.precondition(method)
-        dispatched = method.this is not None and method.owner is not None and method.owner.kind == "trait"
+        dispatched = is_dispatched(method)
         promise = self.expressions.assumption(t.conjunction([clause.term for clause in method.ensures]))
         two_state = cache(lambda: _looks_back(method))
 
@@ -313,7 +313,8 @@ class Bodies:
                     invariant(scope)
                 if scope[loop.variable] == end:
                     break
-                scope[loop.variable] -= not loop.upward
+                if not loop.upward:
+                    scope[loop.variable] -= 1
                 if (jump := body(scope)) and not _is(jump, "continue", loop.label):
                     return None if _is(jump, "break", loop.label) else jump
             return None

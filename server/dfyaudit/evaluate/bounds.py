@@ -46,11 +46,12 @@ class Bounds:
             for near, far, sign in ((left, right, 1), (right, left, -1)):
                 if variable not in self.unbound(near):
                     continue
-                for side in (sign * side for side in _SIDES[op]):
+                for side in (sign * written for written in _SIDES[op]):
                     if isinstance(near, t.Var) and side != wanted:
                         continue
                     if limit := self._extreme(far, side):
-                        yield from self._isolate(variable, near, side, _plus(limit, -side * (op in "<>")))
+                        inclusive = _plus(limit, -side) if op in ("<", ">") else limit
+                        yield from self._isolate(variable, near, side, inclusive)
                 match near, far:
                     case t.Op("%", (multiple, t.Var())), t.Constant(0) if op == "==" and not self.unbound(multiple):
                         yield from _either_side(_nonzero_size(self.compile(multiple)))
@@ -81,7 +82,8 @@ class Bounds:
                 if self.unbound(b) and (other := self._extreme(a, -side)):
                     yield b, (-side, _combine(int.__sub__, other, limit))
             case t.Op("/", (inner, t.Constant(int(k)))) if k > 0:
-                yield inner, (side, lambda scope: k * limit(scope) + (k - 1) * (side == UPPER))
+                remainder = k - 1 if side == UPPER else 0
+                yield inner, (side, lambda scope: k * limit(scope) + remainder)
             case t.Op("*", (t.Var(a) as inner, t.Var(b))) if a is b:
                 if side == UPPER:
                     yield from ((inner, bound) for bound in _either_side(lambda scope: isqrt(max(limit(scope), 0))))
@@ -114,7 +116,7 @@ def _is_counted(term: Term) -> bool:
 
 
 def _plus(code: Code, offset: int) -> Code:
-    return (lambda scope: code(scope) + offset) if offset else code
+    return lambda scope: code(scope) + offset
 
 
 def _combine(operation: Callable[[int, int], int], a: Code, b: Code) -> Code:
@@ -128,7 +130,9 @@ def _either_side(size: Code) -> Iterator[Bound]:
 
 def _nonzero_size(code: Code) -> Code:
     def size(scope: Scope) -> int:
-        return _by_positive(number := abs(code(scope)), min(number, 1))
+        if (number := code(scope)) == 0:
+            raise Unknown("the divisors of zero")
+        return int(abs(number))
 
     return size
 

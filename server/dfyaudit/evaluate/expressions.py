@@ -14,7 +14,7 @@ from dfyaudit.evaluate.values import Function, Record, Ref, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Const, Declaration, Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import Array, Basic, BitVector, Collection, Constrained, Datatype, Product, Reference, base
+from dfyaudit.program.types import Array, Basic, BitVector, Collection, Datatype, Product, Reference, base
 
 Matcher = Callable[[Value, Scope], bool]
 Callee = Callable[[tuple[Value, ...]], Value]
@@ -106,14 +106,13 @@ class Expressions:
         codes = [self.compile(operand) for operand in term.operands]
         if term.op in ("&&", "||", "==>"):
             return _connective(codes[0], codes[1], stops_at=term.op == "||", gives=term.op != "&&")
-        if term.op in ("fresh", "allocated") or (
-            term.op in ("index", "elements", "Length") and isinstance(base(term.operands[0].type), Array)
-        ):
+        on_array = term.op in ("index", "elements", "Length") and isinstance(base(term.operands[0].type), Array)
+        if on_array or term.op in ("fresh", "allocated"):
             return heaps.compile(self, term)
         if term.op == "multiset":
             codes = [self._paid_for(codes[0])]
         apply: Operation = self._tabulate if term.op == "seq" else operation(term)
-        if term.op == "as" and (isinstance(term.type, Constrained) or term.type != base(term.type)):
+        if term.op == "as" and term.type != base(term.type):
             apply = self.membership.checked(apply, term.type)
         match codes, term.operands:
             case [a], _:
@@ -172,7 +171,7 @@ class Expressions:
         machine, variables = self.machine, function.inputs
         memo: dict[tuple[Value, ...], Value] = {}
         pure = not function.reads and not function.is_twostate
-        dispatched = function.this is not None and function.owner is not None and function.owner.kind == "trait"
+        dispatched = is_dispatched(function)
         body: Code | None = None
 
         def callee(values: tuple[Value, ...]) -> Value:
@@ -322,9 +321,13 @@ class Expressions:
             if constructor and value.constructor is not constructor:
                 return False
             fields = value.fields if constructor else value
-            return all([matches(field, scope) for matches, field in zip(inner, fields, strict=True)])  # noqa: C419
+            return all(matches(field, scope) for matches, field in zip(inner, fields, strict=True))
 
         return fits
+
+
+def is_dispatched(member: Routine) -> bool:
+    return member.this is not None and member.owner is not None and member.owner.kind == "trait"
 
 
 def override(member: Routine, receiver: Value) -> Declaration:

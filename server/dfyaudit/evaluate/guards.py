@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import BOOL, INT, NAT, Constrained, base
+from dfyaudit.program.types import BOOL, CHAR, INT, NAT, REAL, Constrained, base
 from dfyaudit.program.variables import let_body, substituted, unfolded
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-_TOTALLY_ORDERED = ("int", "char", "real")
+_TOTALLY_ORDERED = (INT, CHAR, REAL)
 
 
 class Fact(NamedTuple):
@@ -28,7 +28,7 @@ def facts(term: Term, holds: bool = True) -> list[Fact]:
         case t.Op("||" | "==>" as op, (left, right)) if not holds:
             return facts(left, op == "==>") + facts(right, False)
         case t.Op(op, operands) if not holds and op in _NEGATED:
-            if op in ("==", "!=") or str(base(operands[0].type)) in _TOTALLY_ORDERED:
+            if op in ("==", "!=") or base(operands[0].type) in _TOTALLY_ORDERED:
                 return [Fact(t.logic(_NEGATED[op], *operands))]
         case t.Quantifier(kind, variables, range, body) if holds == (kind == "exists"):
             inner_facts = [fact for variable in variables for fact in type_facts(variable)]

@@ -91,7 +91,7 @@ class Ranges:
             if bags := self._counted_in(variable, op, near, far):
                 yield _members([self.compile(bag) for bag in bags], lambda value: [value])
             elif not self._unbound(far) and (pick := _picker(variable, near)):
-                kind = shape.kind if isinstance(shape := base(far.type), Collection) else None
+                kind = _kind(far)
                 if op == "in":
                     yield _members([self.compile(far)], pick)
                 elif op == "==" or (op in ("<", "<=") and kind in ("seq", "set")):
@@ -103,7 +103,7 @@ class Ranges:
         for side in near, far:
             match side:
                 case t.Op("index", (bag, t.Var(counted))) if counted is variable and not self._unbound(bag):
-                    bags += [bag] if str(base(bag.type)).startswith("multiset") else []
+                    bags += [bag] if _kind(bag) == "multiset" else []
         if len(bags) == 2:
             return bags if op in ("!=", ">") else []
         match far:
@@ -145,7 +145,7 @@ class Ranges:
             seen = [value for value, type in everything_in(roots, self.machine.heap, 40) if base(type) == shape]
             if shape == INT:
                 low, high = (_limits(codes, scope) for codes in limits())
-                start, step = (max(low), 1) if low else (min(high), -1) if high else (-4, 1)
+                start, step = (min(high), -1) if high and not low else (max(low, default=-4), 1)
                 seen = [*(n + d for n in seen[:5] for d in (0, 1, -1)), *range(start, start + step * _SAMPLES, step)]
             elif shape == REAL:
                 seen = [n + Fraction(d, 2) for n in (*seen[:5], 0) for d in (0, 1, -1, 2)]
@@ -157,6 +157,10 @@ class Ranges:
 
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def _kind(term: Term) -> str | None:
+    return shape.kind if isinstance(shape := base(term.type), Collection) else None
 
 
 def _subsets(whole: frozenset[Value]) -> list[Value]:

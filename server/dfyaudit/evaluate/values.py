@@ -18,7 +18,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from dfyaudit.program.declarations import Constructor, Field
+from dfyaudit.program.declarations import Constructor
 from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import Array, Reference
 
@@ -69,11 +69,8 @@ class Ref(Struct, frozen=True):
         return self.number
 
 
-Contents = list[Value] | dict[Field, Value]
-"""An array's cells, row by row, or an object's fields."""
-
 Heap = dict[Ref, Any]
-"""The `Contents` of every allocated object."""
+"""For each allocated array the list of its cells, row by row, and for each object a dict from `Field` to value."""
 
 
 class State(Struct, frozen=True):

@@ -50,6 +50,8 @@ from dfyaudit.syntax.tree import Span
 if TYPE_CHECKING:
     from dfyaudit.program.resolver import Resolver
 
+PREFIX_LEMMA = "a prefix lemma"
+
 
 class Results(Struct):
     """What a right-hand side gives: its values, or the outs of the one method that it calls."""
@@ -68,9 +70,9 @@ def declaration(resolver: Resolver, syntax: tree.VarStmt) -> list[Statement]:
         values = [resolver.term(value) for value in syntax.values]
         simple = syntax.op == ":=" and len(values) == len(syntax.patterns) == 1
         matched = [pattern(resolver, part, values[0].type if simple else UNDETERMINED) for part in syntax.patterns]
-        return [
-            Destructure(matched[0], values[0], span=span) if simple and matched[0] else Unmodelled(MISFIT, span=span)
-        ]
+        if simple and matched[0]:
+            return [Destructure(matched[0], values[0], span=span)]
+        return [Unmodelled(MISFIT, span=span)]
     if syntax.op == ":|":
         variables, condition = such_that(resolver, binders, syntax.values[0], syntax.ghost)
         return [Choose(variables, condition, syntax.keyword == "assume", span=span)]
@@ -132,9 +134,8 @@ def _update(resolver: Resolver, targets: list[Term], syntax: tree.VarStmt | tree
     elif resolver.routine and resolver.routine.outs:
         first_out = resolver.read(resolver.routine.outs[0], span)
         leave = (_ask(resolver, first_out, outcome, "PropagateFailure"), Return(span=span))
-        statements.append(
-            Branch((Arm((), failed, Block(leave, span=span), span=span),), Block((), span=span), span=span)
-        )
+        arm = Arm((), failed, Block(leave, span=span), span=span)
+        statements.append(Branch((arm,), Block((), span=span), span=span))
     else:
         statements.append(Unmodelled("a failure that cannot be returned", span=span))
     if extracted:
@@ -170,9 +171,6 @@ def _ask(resolver: Resolver, target: Term, outcome: Variable, name: str) -> Stat
     else:
         results = _invocation(resolver, found, (), span)
     return _store(resolver, [target], results, span)
-
-
-PREFIX_LEMMA = "a prefix lemma"
 
 
 def _results(resolver: Resolver, values: Sequence[tree.Expr], targets: Sequence[Term]) -> Results:

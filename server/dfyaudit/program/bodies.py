@@ -159,9 +159,8 @@ def _labeled(resolver: Resolver, syntax: tree.LabeledStmt) -> list[Statement]:
     resolver.jumps.labels = {**outer, syntax.label: _loop_label(inner) if inner and loop else syntax.label}
     body = statement(resolver, syntax.statement) if syntax.statement else []
     resolver.jumps.labels = outer
-    return [
-        Labeled(syntax.label, body[0] if len(body) == 1 else Block(tuple(body), span=syntax.span), span=syntax.span)
-    ]
+    whole = body[0] if len(body) == 1 else Block(tuple(body), span=syntax.span)
+    return [Labeled(syntax.label, whole, span=syntax.span)]
 
 
 def _loop_label(syntax: tree.Stmt) -> str:

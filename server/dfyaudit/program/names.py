@@ -88,9 +88,8 @@ def meaning(resolver: Resolver, syntax: tree.Expr, last: bool = True) -> Meaning
         case View():
             found = _in_module(resolver, left, syntax.name, arguments, last, syntax.span)
         case Type():
-            found = _in_type(resolver, left, syntax.name, arguments, syntax.span) or _in_hidden_module(
-                resolver, syntax, arguments, last
-            )
+            found = _in_type(resolver, left, syntax.name, arguments, syntax.span)
+            found = found or _in_hidden_module(resolver, syntax, arguments, last)
         case _:
             return member(resolver, resolver.value(left, syntax.receiver), syntax.name, syntax.span, arguments)
     return found or resolver.unresolved(syntax.name, syntax.span)
@@ -264,7 +263,8 @@ def _select(
         case Routine():
             if arguments and len(arguments) != len(found.type_parameters):
                 return None
-            instantiation.update(zip(found.type_parameters, arguments or iter(Hole, None), strict=False))
+            given = arguments or [Hole() for _ in found.type_parameters]
+            instantiation.update(zip(found.type_parameters, given, strict=True))
             resolver.keep_instantiation(instantiation)
             return Callee(found, receiver, instantiation)
         case Field() if receiver is not None:
@@ -312,7 +312,8 @@ def _built_in_member(resolver: Resolver, receiver: Term, type: Type, name: str, 
         case Product() if POSITION.fullmatch(name) and int(name) < len(type.arguments):
             return part("component", int(name), type.arguments[int(name)])
         case Collection("map" | "imap") if name in ("Keys", "Values", "Items"):
-            element = Product(arguments=type.arguments) if name == "Items" else type.arguments[name == "Values"]
+            key, value = type.arguments
+            element = {"Keys": key, "Values": value, "Items": Product(arguments=type.arguments)}[name]
             result = Collection("set" if type.kind == "map" else "iset", arguments=(element,))
             return resolver.op(name, (receiver,), result, span)
         case BitVector() if name in ("RotateLeft", "RotateRight"):

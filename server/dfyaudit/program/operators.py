@@ -230,9 +230,8 @@ def heap_operation(resolver: Resolver, syntax: tree.Builtin) -> Term:
 
 
 def _exotic(resolver: Resolver, syntax: tree.Exotic) -> Term:
-    return resolver.unmodelled(
-        f"the construct {syntax.construct}", syntax.span, *map(resolver.term, syntax.parts), type=Hole()
-    )
+    parts = map(resolver.term, syntax.parts)
+    return resolver.unmodelled(f"the construct {syntax.construct}", syntax.span, *parts, type=Hole())
 
 
 CASES: dict[type[tree.Expr], Callable[[Resolver, Any], Term]] = {

@@ -8,7 +8,7 @@ from dfyaudit.program.declarations import Const
 from dfyaudit.program.inference import Hole, carrier, is_known
 from dfyaudit.program.modules import UNKNOWN
 from dfyaudit.program.terms import Bind, Either, Equals, Pattern, Shape, Unresolved
-from dfyaudit.program.types import UNDETERMINED, Datatype, Product, Type
+from dfyaudit.program.types import UNDETERMINED, Datatype, Product, Type, field_types
 from dfyaudit.syntax import tree
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _shape(resolver: Resolver, syntax: tree.ConstructorPattern, type: Type, case
     if isinstance(below, Datatype):
         constructor = next((found for found in below.definition.constructors if found.name == syntax.name), None)
         if constructor is not None:
-            types = [below.definition.instantiate(field.type, below.arguments) for field in constructor.fields]
+            types = field_types(constructor, below)
     elif isinstance(below, Product) and syntax.name is None:
         types = list(below.arguments)
     if types is None or len(types) != count:

@@ -71,9 +71,8 @@ class PlacedRoutine(Placed, Routine):
     def scope(self) -> Scope:
         outer = self.owner.scope.type_parameters if self.owner else {}
         # Parameters are told apart by name, so one that shadows the owner's is primed.
-        own = {
-            found.name: Parameter(found.name + "'" * (found.name in outer)) for found in self._header.type_parameters
-        }
+        names = [found.name for found in self._header.type_parameters]
+        own = {name: Parameter(f"{name}'" if name in outer else name) for name in names}
         return Scope(self.place.module, self.owner, {**outer, **own})
 
     @cached_property
@@ -158,9 +157,8 @@ class PlacedRoutine(Placed, Routine):
         clauses = self._conditions("requires", self)
         if self._has_autocontracts and self.kind != "constructor" and self.short_name != "Valid":
             return (self._unwritten("requires", AUTOCONTRACTS), *clauses)
-        if self.is_function and _is_on(
-            find_attribute((*self.enclosing_attributes, *self.syntax.attributes), "autoReq")
-        ):
+        attributes = (*self.enclosing_attributes, *self.syntax.attributes)
+        if self.is_function and _is_on(find_attribute(attributes, "autoReq")):
             return (self._unwritten("requires", "what {:autoReq} adds"), *clauses)
         return (self._unwritten("requires", self._missing_base), *clauses) if self._missing_base else clauses
 
@@ -168,10 +166,9 @@ class PlacedRoutine(Placed, Routine):
     def ensures(self) -> tuple[Clause, ...]:
         clauses = self._conditions("ensures", self)
         for overridden in self.overridden:
-            if not clauses and (len(overridden.parameters), len(overridden.outs)) == (
-                len(self.parameters),
-                len(self.outs),
-            ):
+            if clauses:
+                break
+            if len(overridden.parameters) == len(self.parameters) and len(overridden.outs) == len(self.outs):
                 clauses = self._conditions("ensures", overridden)
         if self._has_autocontracts and self.kind in ("method", "constructor"):
             return (*clauses, self._unwritten("ensures", AUTOCONTRACTS))
@@ -229,9 +226,8 @@ class PlacedRoutine(Placed, Routine):
         return (*self._frames("reads"), *([Frame(None)] if self._has_autocontracts and self.is_function else []))
 
     def _frames(self, keyword: str) -> tuple[Frame, ...]:
-        written = [
-            found for clause in self.written_clauses if clause.keyword == keyword for found in clause.expressions
-        ]
+        clauses = (clause for clause in self.written_clauses if clause.keyword == keyword)
+        written = [found for clause in clauses for found in clause.expressions]
         if not written:
             return ()
         resolver = self.resolver(self.visible)

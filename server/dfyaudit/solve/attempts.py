@@ -125,9 +125,8 @@ class _Attempt:
         return read_model(self.query, solver)
 
     def _check(self, resources: int, assumptions: Sequence[str] = ()) -> bool | None:
-        return self.solver.check(
-            resources * self.question.effort, assumptions, mbqi=len(self.script.shifted) <= _MOST_SHIFTED
-        )
+        mbqi = len(self.script.shifted) <= _MOST_SHIFTED
+        return self.solver.check(resources * self.question.effort, assumptions, mbqi=mbqi)
 
 
 def _guarded(step: Callable[[], T]) -> T | Undecided:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -89,6 +90,10 @@ def _forall(
         left = [variable for variable in variables if variable not in done]
         return test is False or implies(test, _forall(encoder, left, guards, inner, body))
 
+    def member_at(variable: Variable, source: Seq, index: Scalar) -> Scalar:
+        member, inner = source.at(index), scope.under(script.within(index, source.length))
+        return rest(_typed(encoder, {variable: member}, inner), [variable])
+
     for variable in variables:
         if (instances := _instances(encoder, variable, variables, guards, scope)) is not None:
             return script.named(both(*(rest(instance, [variable]) for instance in instances)), "Bool")
@@ -97,20 +102,14 @@ def _forall(
             if isinstance(source, Seq):
                 # Z3 does better with a quantifier over positions than with one over members.
                 guards = [other for other in guards if other is not guard]
-                return script.each_index(
-                    source.length,
-                    lambda i, v=variable, s=source: rest(  # type: ignore[misc]
-                        _typed(encoder, {v: s.at(i)}, scope.under(script.within(i, s.length))), [v]
-                    ),
-                )
+                return script.each_index(source.length, partial(member_at, variable, source))
     types = [scope.declared(variable) for variable in variables]
     if any(isinstance(type, Undetermined) for type in types):
         raise Unencodable
 
     def bound(*names: str) -> Scalar:
-        return rest(
-            _typed(encoder, dict(zip(variables, map(values.view, names, types), strict=True)), scope), variables
-        )
+        chosen = dict(zip(variables, map(values.view, names, types), strict=True))
+        return rest(_typed(encoder, chosen, scope), variables)
 
     return script.forall([values.sorts(type) for type in types], bound)
 
@@ -200,7 +199,8 @@ def _limit(
     for guard in guards:
         if not isinstance(guard, Op) or guard.op not in ("<", "<=", ">", ">="):
             continue
-        lower, upper = guard.operands[:: sign if guard.op[0] == "<" else -sign]
+        in_order = guard.op.startswith("<") == (sign > 0)
+        lower, upper = guard.operands if in_order else reversed(guard.operands)
         if not (isinstance(lower, Var) and lower.variable is variable and scope.type(upper) in (INT, CHAR)):
             continue
         strict = "=" not in guard.op

@@ -11,7 +11,7 @@ from msgspec import structs
 from dfyaudit.program import terms
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import BOOL, NAT, Arrow, Constrained, Type, substitute
+from dfyaudit.program.types import BOOL, NAT, Arrow, Constrained, Type, definition_of, substitute
 from dfyaudit.solve.answers import Unencodable
 from dfyaudit.solve.frames import each_object
 from dfyaudit.solve.membership import has_type
@@ -52,9 +52,7 @@ def call(encoder: Encoder, term: terms.Call, scope: Scope) -> Symbolic:
         encoder.wish(scope, False)
         return _unknown_result(encoder, function, inner, result)
 
-    legal = both(
-        *(_in_range(encoder, arguments[parameter], inner.declared(parameter), inner) for parameter in arguments)
-    )
+    legal = both(*(_in_range(encoder, value, inner.declared(p), inner) for p, value in arguments.items()))
     # Within a recursion, a precondition follows from that of the outermost call.
     for clause in () if scope.depth else function.requires:
         if legal is not False:
@@ -77,9 +75,7 @@ def constant(encoder: Encoder, term: terms.ConstRead, scope: Scope) -> Symbolic:
     inner = structs.replace(scope, values={}, types={})
     if const.this is not None and term.receiver is not None:
         owner = scope.type(term.receiver)
-        if const.owner is None or (
-            const.owner.type_parameters and getattr(owner, "definition", None) is not const.owner
-        ):
+        if const.owner is None or (const.owner.type_parameters and definition_of(owner) is not const.owner):
             raise Unencodable
         types = dict(zip(const.owner.type_parameters, owner.arguments, strict=False))
         inner = structs.replace(scope, values={const.this: encoder.value(term.receiver, scope)}, types=types)
@@ -147,9 +143,8 @@ def _deeper(inner: Scope, fuel: int) -> Scope:
         free = not inner.branched or any(now < before < inf for now, before in zip(sizes, inner.sizes, strict=False))
     else:
         free = min(sizes, default=0) < inf and (fuel > 0 or max(sizes, default=0) < inf)
-    return structs.replace(
-        inner, depth=inner.depth + 1, guesses=inner.guesses + (not free), sizes=sizes, branched=False
-    )
+    guesses = inner.guesses if free else inner.guesses + 1
+    return structs.replace(inner, depth=inner.depth + 1, guesses=guesses, sizes=sizes, branched=False)
 
 
 def _size(value: Symbolic) -> float:

@@ -57,7 +57,9 @@ def build(encoder: Encoder, term: Op, scope: Scope) -> Symbolic:
     types = type.arguments
     items = [encoder.value_as(item, scope, types[k % len(types)]) for k, item in enumerate(term.operands)]
     if is_map(type):
-        return values.table([(True, key, value) for key, value in zip(items[-2::-2], items[::-2], strict=True)], type)
+        entries = [(True, key, value) for key, value in zip(items[::2], items[1::2], strict=True)]
+        # Of two entries for one key, Dafny keeps the last and a table the first.
+        return values.table(entries[::-1], type)
     if type.kind in ("set", "iset"):
         return values.table([(True, item, 1) for item in items], type)
     sequence = values.sequence(items, type.element)
@@ -96,9 +98,8 @@ def _sequence(encoder: Encoder, op: str, subject: Seq, type: Collection, rest: l
             start, end = (index(encoder, bound, scope) for bound in rest)
             if start == 0 and end == subject.length:
                 return subject
-            encoder.wish(
-                scope, both(script.no_more(0, start), script.no_more(start, end), script.no_more(end, subject.length))
-            )
+            in_range = both(script.no_more(0, start), script.no_more(start, end), script.no_more(end, subject.length))
+            encoder.wish(scope, in_range)
             length = script.at_least(0, script.subtract(end, start))
             if (most := script.range(subject.length)[1]) < inf:
                 length = script.at_most(int(most), length)
@@ -165,7 +166,8 @@ def _table(encoder: Encoder, op: str, subject: Table, type: Collection, rest: li
             encoder.wish(scope, not is_map(type) or subject.has(key))
             return subject.get(key)
         case "update":
-            key, value = map(encoder.value_as, rest, (scope, scope), (type.element, value_type(type)))
+            key = encoder.value_as(rest[0], scope, type.element)
+            value = encoder.value_as(rest[1], scope, value_type(type))
             if is_map(type):
                 return _combined(values, "+", subject, values.table([(True, key, value)], type), type)
             encoder.wish(scope, script.no_more(0, value))
@@ -190,9 +192,8 @@ def _table(encoder: Encoder, op: str, subject: Table, type: Collection, rest: li
         case "Values":
             return _image(values, subject, type, subject.get, value_type(type))
         case "Items":
-            return _image(
-                values, subject, type, lambda key: Built(0, (key, subject.get(key))), Product(arguments=type.arguments)
-            )
+            pair = Product(arguments=type.arguments)
+            return _image(values, subject, type, lambda key: Built(0, (key, subject.get(key))), pair)
     raise Unencodable
 
 
@@ -223,9 +224,9 @@ def _combined(values: Values, op: str, left: Table, right: Table, type: Collecti
     def has(key: Symbolic) -> Scalar:
         script.spend()
         one, other = left.has(key), right.has(key)
-        return script.named(
-            either(one, other) if op == "+" else both(one, other if op == "*" else negate(other)), "Bool"
-        )
+        if op == "+":
+            return script.named(either(one, other), "Bool")
+        return script.named(both(one, other if op == "*" else negate(other)), "Bool")
 
     def get(key: Symbolic) -> Symbolic:
         return values.choose(right.has(key), right.get(key), left.get(key), value_type(type))
@@ -240,9 +241,9 @@ def _included(values: Values, left: Symbolic, right: Symbolic, type: Collection,
     script = values.script
     if type.kind == "seq":
         shorter = (script.less if strictly else script.no_more)(left.length, right.length)
-        starts = shorter and script.each_index(
-            left.length, lambda i: values.equal(left.at(i), right.at(i), type.element)
-        )
+        if shorter is False:
+            return False
+        starts = script.each_index(left.length, lambda i: values.equal(left.at(i), right.at(i), type.element))
         return both(shorter, starts)
 
     def covered(key: Symbolic) -> Scalar:

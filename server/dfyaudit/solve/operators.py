@@ -55,16 +55,8 @@ def operate(encoder: Encoder, term: Op, scope: Scope) -> Symbolic:
             return _array(encoder, term, type, scope)
         case Product(), (subject, Constant(int(position))) if op == "component":
             return encoder.values.field(encoder.value(subject, scope), type, 0, position)
-        case BitVector(), (subject, amount) if is_bits(type) and op in _SHIFTS:
-            return _shift(
-                encoder,
-                op,
-                encoder.value(subject, scope),
-                type,
-                encoder.value(amount, scope),
-                scope.type(amount),
-                scope,
-            )
+        case BitVector(), _ if is_bits(type) and op in _SHIFTS:
+            return _shift(encoder, term, type, scope)
     values = [encoder.value_as(operand, scope, type) for operand in operands]
     if type in (INT, CHAR):
         return _integer(encoder, op, values, scope)
@@ -102,10 +94,14 @@ def _integer(encoder: Encoder, op: str, operands: list[Scalar], scope: Scope) ->
             return script.add(left, right)
         case "-" | "neg":
             return script.subtract(left if op == "-" else 0, right)
-        case "<" | ">":
-            return script.less(*operands[:: 1 if op == "<" else -1])
-        case "<=" | ">=":
-            return script.no_more(*operands[:: 1 if op == "<=" else -1])
+        case "<":
+            return script.less(left, right)
+        case ">":
+            return script.less(right, left)
+        case "<=":
+            return script.no_more(left, right)
+        case ">=":
+            return script.no_more(right, left)
         case "*":
             return script.multiply(left, right, "Int")
         case "/" | "%":
@@ -117,12 +113,14 @@ def _integer(encoder: Encoder, op: str, operands: list[Scalar], scope: Scope) ->
     raise Unencodable
 
 
-def _shift(encoder: Encoder, op: str, bits: Scalar, type: BitVector, amount: Scalar, its: Type, scope: Scope) -> Scalar:
+def _shift(encoder: Encoder, term: Op, type: BitVector, scope: Scope) -> Scalar:
+    bits, amount = (encoder.value(operand, scope) for operand in term.operands)
+    its = scope.type(term.operands[1])
     if its == INT:
         encoder.wish(scope, encoder.script.within(amount, type.width + 1))
     elif is_bits(its) and type.width >> its.width == 0:
         encoder.wish(scope, call("bvule", amount, f"(_ bv{type.width} {its.width})"))
-    return call(_SHIFTS[op], bits, _converted(amount, its, type))
+    return call(_SHIFTS[term.op], bits, _converted(amount, its, type))
 
 
 def _convert(encoder: Encoder, term: Op, scope: Scope) -> Symbolic:

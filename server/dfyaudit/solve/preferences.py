@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
+from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import CHAR, INT, REAL, Array, Collection, Parameter, Reference, Type, base, fields_of
 from dfyaudit.solve.heap import Heap, field_type, is_exact
 from dfyaudit.solve.query import Query
+from dfyaudit.solve.scope import Scope
 from dfyaudit.solve.script import Scalar, both, call
 from dfyaudit.solve.sorts import is_bits, is_data
-from dfyaudit.solve.symbolic import Symbolic, Values, is_map
+from dfyaudit.solve.symbolic import Symbolic, Values, value_type
 
 _SHORT = 3
 _LENGTHS = (_SHORT, 12, 600)
@@ -23,16 +25,20 @@ def preferences(query: Query) -> list[Scalar]:
     values, groups = query.encoder.values, []
     for scope in (query.start, *query.results):
         for variable, value in scope.values.items():
-            is_input = variable in query.start.values
-            if is_input and (
-                query.given if scope is query.start else not values.sorts.holds(variable.type, Array, Reference)
-            ):
+            if _is_settled(query, variable, scope):
                 continue
             grouped: dict[object, list[Scalar]] = {}
             for group, condition in _simple(values, scope.heap, value, variable.type, 0):
                 grouped.setdefault(group, []).append(condition)
             groups += [both(*conditions) for conditions in grouped.values()]
     return [group for group in dict.fromkeys(groups) if isinstance(group, str)]
+
+
+def _is_settled(query: Query, variable: Variable, scope: Scope) -> bool:
+    """Whether there is nothing to choose: an input that was given or, on exit, one that holds no object."""
+    if scope is query.start:
+        return query.given is not None
+    return variable in query.start.values and not query.encoder.values.sorts.holds(variable.type, Array, Reference)
 
 
 def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int) -> Iterator[tuple[object, Scalar]]:
@@ -66,7 +72,7 @@ def _simple(values: Values, heap: Heap, value: Symbolic, type: Type, depth: int)
         lengths, parts = [value.length], [(value.at(index), type.element) for index in range(_SHORT)]
     elif isinstance(type, Collection):
         parts = [(key, type.element) for key in value.support or ()]
-        parts += [(value.get(key), type.arguments[1] if is_map(type) else INT) for key in value.support or ()]
+        parts += [(value.get(key), value_type(type)) for key in value.support or ()]
     elif is_data(type):
         variants = enumerate(values.sorts.variants(type))
         parts = [(values.field(value, type, v, k), its) for v, fields in variants for k, its in enumerate(fields)]

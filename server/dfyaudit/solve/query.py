@@ -41,7 +41,7 @@ class Query:
         inputs: dict[Variable, Symbolic] = {self.built: BUILT} if self.built else {}
         if given is not None:
             self.numbers = {ref: number for number, ref in enumerate(given.heap, 1)}
-            if self.built in given.values and self.built:
+            if self.built and self.built in given.values:
                 self.numbers[given.values[self.built]] = BUILT
             entry.known = {n: (ref, given.heap[ref]) for ref, n in self.numbers.items() if n != BUILT}
         for variable in routine.inputs:
@@ -133,9 +133,8 @@ class _Comparison(Struct, frozen=True):
             elements = script.each_index(other.length, lambda i: self.same(one.at(i), other.at(i), type.element))
             return both(script.same(one.length, other.length), elements)
         if isinstance(type, Collection) and type.kind == "set":
-            members = values.each_key(
-                one.support, type.element, lambda k: implies(one.has(k), self.same(k, k, type.element))
-            )
+            element = type.element
+            members = values.each_key(one.support, element, lambda k: implies(one.has(k), self.same(k, k, element)))
             return both(values.equal(one, other, type), members)
         return both(values.equal(one, other, type), self.unseen())
 

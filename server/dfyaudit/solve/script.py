@@ -168,9 +168,9 @@ class Script:
 
     def at_least(self, least: int, term: Scalar) -> Scalar:
         low, high = self.range(term)
-        return (
-            term if low >= least else self._ranged(least, max(least, high), "ite", call("<", term, least), least, term)
-        )
+        if low >= least:
+            return term
+        return self._ranged(least, max(least, high), "ite", call("<", term, least), least, term)
 
     def at_most(self, most: int, term: Scalar) -> Scalar:
         low, high = self.range(term)

@@ -91,8 +91,8 @@ class Values:
         self.sized = True
         script, key_type, handle = self.script, collection.element, (term, type)
         if collection.kind == "seq":
-            length = script.confine(self.unknown_part("length", INT, term, type), 0, self.bound)
-            return Seq(length, lambda index: self.unknown_part("at", key_type, term, type, index), term)
+            length = script.confine(self._unknown_part("length", INT, term, type), 0, self.bound)
+            return Seq(length, lambda index: self._unknown_part("at", key_type, term, type, index), term)
         if self.bound is not None:
             return self._listed(term, collection, min(self.bound, _MOST_LISTED))
         self.exact = False  # Without a list of its keys, a table cannot be read back from a model.
@@ -104,7 +104,7 @@ class Values:
             handle=term,
         )
 
-    def unknown_part(self, name: str, type: Type, handle: str, owner: Type, *indices: Scalar) -> Symbolic:
+    def _unknown_part(self, name: str, type: Type, handle: str, owner: Type, *indices: Scalar) -> Symbolic:
         sorts = [self.sorts(owner), *["Int"] * len(indices)]
         return self.view(self.script.symbol(name, self.sorts(type), [handle, *indices], sorts), type)
 
@@ -118,9 +118,8 @@ class Values:
                 terms = map(self.term, fields, self.sorts.variants(type)[variant])
                 return self.script.named(call(f"{self.sorts(type)}c{variant}", *terms), self.sorts(type))
             case Choice(condition, then, otherwise):
-                return self.script.choose(
-                    condition, self.term(then, type), self.term(otherwise, type), self.sorts(type)
-                )
+                sides = self.term(then, type), self.term(otherwise, type)
+                return self.script.choose(condition, *sides, self.sorts(type))
             case Closure():
                 return value.handle()
         if value.handle is not None:
@@ -152,10 +151,12 @@ class Values:
         if then.handle and otherwise.handle:
             handle = text(script.choose(condition, then.handle, otherwise.handle, self.sorts(type)))
         if isinstance(then, Seq):
-            if then.length == 0 or otherwise.length == 0:
-                at = otherwise.at if then.length == 0 else then.at
-            else:
-                at = lambda index: self.choose(condition, then.at(index), otherwise.at(index), collection.element)  # noqa: E731
+
+            def at(index: Scalar) -> Symbolic:
+                if then.length == 0 or otherwise.length == 0:
+                    return (otherwise if then.length == 0 else then).at(index)
+                return self.choose(condition, then.at(index), otherwise.at(index), collection.element)
+
             return Seq(script.choose(condition, then.length, otherwise.length), at, handle)
         return Table(
             lambda key: script.choose(condition, then.has(key), otherwise.has(key), "Bool"),
@@ -273,8 +274,8 @@ class Values:
     def _description(self, value: Seq | Table, type: Type) -> str:
         """Text that determines a collection's contents."""
         collection = as_collection(type)
-        marker = self.script.symbol("any key", "Int" if isinstance(value, Seq) else self.sorts(collection.element))
         sort = "Int" if isinstance(value, Seq) else self.sorts(collection.element)
+        marker = self.script.symbol("any key", sort)
 
         def describe(key: str) -> str:
             if isinstance(value, Seq):
@@ -294,20 +295,15 @@ class Values:
         return self.view(self.script.symbol(name, self.sorts(type), (handle, term), sorts), type)
 
     def _listed(self, handle: str, type: Collection, bound: int) -> Table:
-        size = self.script.confine(self.unknown_part("length", INT, handle, type), 0, bound)
+        size = self.script.confine(self._unknown_part("length", INT, handle, type), 0, bound)
+        is_set = type.kind in ("set", "iset")
         entries = []
         for slot in range(bound):
-            value = (
-                1 if type.kind in ("set", "iset") else self.unknown_part("value", value_type(type), handle, type, slot)
-            )
-            key = self.unknown_part("at", type.element, handle, type, slot)
-            entries.append(
-                (
-                    self.script.less(slot, size),
-                    key,
-                    self.script.at_least(1, value) if type.kind == "multiset" else value,
-                )
-            )
+            value = 1 if is_set else self._unknown_part("value", value_type(type), handle, type, slot)
+            key = self._unknown_part("at", type.element, handle, type, slot)
+            if type.kind == "multiset":
+                value = self.script.at_least(1, value)
+            entries.append((self.script.less(slot, size), key, value))
         listed = self.table(entries, type)
         return Table(listed.has, listed.get, listed.support, handle)
 
@@ -351,9 +347,9 @@ def counted(
 
 
 def joint_support(left: Table, right: Table) -> list[Symbolic] | None:
-    return (
-        None if left.support is None or right.support is None else list(dict.fromkeys([*left.support, *right.support]))
-    )
+    if left.support is None or right.support is None:
+        return None
+    return list(dict.fromkeys([*left.support, *right.support]))
 
 
 def as_collection(type: Type) -> Collection:

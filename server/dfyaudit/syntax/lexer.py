@@ -57,4 +57,4 @@ class Tokens:
 
 def _literal_tag(text: str) -> str:
     literal = _LITERAL.fullmatch(text)
-    return literal.lastgroup or "" if literal else "INVALID"
+    return (literal.lastgroup or "") if literal else "INVALID"

@@ -141,9 +141,8 @@ class _Grammar(NamedTuple):
 def _grammar() -> _Grammar:
     tables = load_tables()
     reductions = [_reduction(rule) for rule in tables.rules]
-    return _Grammar(
-        tables.actions, reductions, tables.entry_states, (tables.literals | {"nonincreases"}) - SOFT_KEYWORDS
-    )
+    reserved = (tables.literals | {"nonincreases"}) - SOFT_KEYWORDS
+    return _Grammar(tables.actions, reductions, tables.entry_states, reserved)
 
 
 def _reduction(rule: Rule) -> _Reduction:

@@ -74,7 +74,9 @@ def cut(code: str) -> Iterator[Span]:
     for found in _UP_TO_CUT.finditer(code):
         if found.lastgroup:
             if not after_attribute:
-                yield Span(start, start := found.start(found.lastgroup))
+                end = found.start(found.lastgroup)
+                yield Span(start, end)
+                start = end
             after_attribute = found.lastgroup == "attribute"
     yield Span(start, len(code))
 
