@@ -29,9 +29,10 @@ def conditions(*variables):
     return limit | formatted(joins, limit, limit, limit)
 
 
-CONDITIONS = conditions("x") | formatted(
-    ["exists y: int :: {} && {}", "!forall y: nat :: {} ==> !({})"], conditions("y"), conditions("x", "y")
-)
+NESTED = ["exists y: int :: {} && {}", "exists y: int :: -3 <= y <= 3 && {1}", "!forall y: nat :: {} ==> !({})"]
+OPEN = conditions("x") | formatted(NESTED, conditions("y"), conditions("x", "y"))
+# With a limit given on one side or both, a bound that is inferred wrongly on the other still shows.
+CONDITIONS = formatted(["{}", "x >= -12 && ({})", "x <= 12 && ({})", "-12 <= x <= 12 && ({})"], OPEN)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
