@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from dfyaudit.evaluate import Undefined, Unknown
 from dfyaudit.evaluate.anatomy import components
 from dfyaudit.evaluate.values import State, Value
+from dfyaudit.program.terms import Term
 from dfyaudit.program.types import INT, Collection, Datatype, Product, Type, base
 from dfyaudit.search.habits import Habits
 from dfyaudit.search.roles import Role
@@ -24,6 +27,7 @@ class Difference(NamedTuple):
     trial: Trial
     result: State
     """The body's result, or the first one found."""
+    other: State
     slot: Slot
     theirs: Value
     same: list[Slot]
@@ -54,6 +58,13 @@ class Difference(NamedTuple):
 
     def accepts(self, value: Value) -> bool | None:
         return self.trial.accepts(self.having(value))
+
+    def value(self, term: Term, result: State) -> Value:
+        """None when the term has no value that we can find."""
+        state = State(self.trial.entry.values | result.values, result.heap)
+        with suppress(Unknown, Undefined):
+            return self.trial.study.evaluator.value(term, state, self.trial.old)
+        return None
 
     def leaves(self) -> list[Leaf]:
         """The innermost places that differ. A sequence of integers counts as one."""

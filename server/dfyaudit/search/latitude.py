@@ -9,7 +9,7 @@ from fractions import Fraction
 from dfyaudit.evaluate import Returned
 from dfyaudit.evaluate.anatomy import components
 from dfyaudit.evaluate.values import Record, State, Value
-from dfyaudit.program.terms import Variable
+from dfyaudit.program.terms import Var, Variable
 from dfyaudit.program.types import INT, REAL, STRING, Datatype, Product, base
 from dfyaudit.search.difference import Difference
 from dfyaudit.search.habits import Habits
@@ -25,7 +25,7 @@ ORDER = "the order of the elements"
 FAILURE = "a failure that the body may pass on"
 
 _FAILURE_NAME = re.compile(r"fail|err|invalid|exception|abort", re.IGNORECASE)
-_MESSAGE_NAME = re.compile(r"err|msg|message|reason", re.IGNORECASE)
+_MESSAGE_NAME = re.compile(r"err|msg|message|reason|why|reject|denied|problem|^left$|^bad", re.IGNORECASE)
 _NEGATIVE_FLAG_NAME = re.compile(r"fail|err|empty|none|full|over", re.IGNORECASE)
 _TOLERANCE_NAME = re.compile(r"eps|tol|err|delta|prec|accura", re.IGNORECASE)
 _FAR = 1000
@@ -45,11 +45,14 @@ class Latitude:
         values = {slot.name: slot.value for slot in trial.slots(other)}
         slots = trial.slots(result)
         same = [slot for slot in slots if slot.name in theirs and theirs[slot.name] == mine[slot.name]]
-        reasons = [
-            _reason(Difference(trial, result, slot, values.get(slot.name), same, self.contract.role(slot), self.habits))
+        differences = [
+            Difference(trial, result, other, slot, values.get(slot.name), same, self.contract.role(slot), self.habits)
             for slot in slots
             if slot not in same
         ]
+        # Two numbers that both stand for "absent" agree, as far as the other parts are concerned.
+        agreeing = same + [d.slot for d in differences if len(differences) > 1 and _is_sentinel(d)]
+        reasons = [_reason(d._replace(same=agreeing)) for d in differences]
         if reasons and all(reasons):
             return reasons[0]
         return "a choice that the body itself leaves open" if self._could_return(trial, theirs) else None
@@ -83,11 +86,13 @@ def _is_representation(d: Difference) -> bool:
 
 def _is_sentinel(d: Difference) -> bool:
     """Any negative for "absent", anything past the end, or either sign of a comparison."""
-    if d.shape != INT or d.mine * d.theirs <= 0 or d.accepts(0) is not False or not d.accepts(d.mine * _FAR):
+    if d.shape != INT or d.theirs is None or d.mine * d.theirs <= 0:
+        return False
+    if d.accepts(0) is not False or not d.accepts(d.mine * _FAR):
         return False
     seen = set(d.habits.values(d.slot.name))
     if d.mine < 0:
-        return len({value for value in seen if value < 0}) <= 1
+        return bool(d.role.indexes) or len({value for value in seen if value < 0}) <= 1
     return seen == {-1, 0, 1} or (d.mine in indexed_lengths(d) and d.theirs > d.mine)
 
 
@@ -128,7 +133,11 @@ def _is_tolerance(d: Difference) -> bool:
     named = [
         value for variable, value in inputs if base(variable.type) == REAL and _TOLERANCE_NAME.search(variable.name)
     ]
-    tolerance = max((*named, *d.role.contract.small_reals), default=Fraction(0))
+    margins = {margin: d.value(margin, d.result) for margin in d.role.margins}
+    stated = [m for margin, m in margins.items() if isinstance(m, Fraction) and (m < 1 or isinstance(margin, Var))]
+    tolerance = max((*named, *stated, *d.role.contract.small_reals), default=Fraction(0))
+    if d.shape == REAL and any(d.accepts(d.mine + side * _FAR * (1 + tolerance)) for side in (1, -1)):
+        return False
     # The tolerance may apply to something computed from the result, such as its square.
     step = 1 if tolerance else Fraction(1, 100)
     hemmed_in = d.shape == REAL and not (d.accepts(d.mine + step) or d.accepts(d.mine - step))
@@ -138,6 +147,10 @@ def _is_tolerance(d: Difference) -> bool:
 def _is_error_text(d: Difference) -> bool:
     if _is_failure(d.mine) and _is_failure(d.theirs):
         return True
+    if isinstance(d.mine, Record) and all(leaf.type in (STRING, STRING.element) for leaf in d.leaves()):
+        constructor = d.mine.constructor
+        names = [constructor.name, *(field.name or "" for field in constructor.fields)]
+        return len(constructor.datatype.constructors) > 1 and any(map(_MESSAGE_NAME.search, names))
     return d.shape == STRING and bool(_MESSAGE_NAME.search(d.slot.name) and d.mine and d.theirs)
 
 
@@ -163,10 +176,10 @@ def _says_none(slot: Slot) -> bool:
 _KINDS: list[tuple[Callable[[Difference], bool], str]] = [
     (is_free_order, ORDER),
     (_is_sentinel, 'which number stands for a fixed answer, such as "absent"'),
+    (_is_tolerance, "a tolerance"),
     (is_tie, TIE),
     (_is_past_the_end, "what lies past the part in use"),
     (_is_under_a_flag, "a value that means nothing in this case"),
-    (_is_tolerance, "a tolerance"),
     (_is_error_text, "the details of an error"),
     (_is_passed_on_failure, FAILURE),
 ]

@@ -137,6 +137,16 @@ class Role:
         ]
 
     @cached_property
+    def is_ranked(self) -> bool:
+        """The contract compares the value itself with all the elements of something."""
+        members = [part.operands[0] for part in self.contract.operations("in")]
+        return any(
+            _is_op(far, "index") or any(alike(far, member) for member in members)
+            for near, far in self.contract.orderings
+            if self.is_(near) and self.contract.is_quantified(far)
+        )
+
+    @cached_property
     def margins(self) -> list[Term]:
         """How far it may be from its target: the `m` of `Abs(r - x) <= m`, or of `x - m <= r <= x + m`."""
         bounds = [(near, far) for near, far in self.contract.orderings if self.is_in(near) and not self.is_in(far)]

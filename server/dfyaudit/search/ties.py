@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from contextlib import suppress
 from itertools import count
 
-from dfyaudit.evaluate import Undefined, Unknown
 from dfyaudit.evaluate.anatomy import components, everything_in
-from dfyaudit.evaluate.values import Record, Ref, State, Value
+from dfyaudit.evaluate.values import Record, Ref, Value
 from dfyaudit.program.memory import until_next_link
-from dfyaudit.program.terms import Term
 from dfyaudit.program.types import INT, REAL, Collection, Type, base
 from dfyaudit.search.candidates import near
 from dfyaudit.search.difference import Difference
@@ -20,13 +17,10 @@ from dfyaudit.search.variants import rebuilt
 
 
 def is_tie(d: Difference) -> bool:
-    return (
-        _are_like_indices(d)
-        or _are_like_elements(d)
-        or _are_equally_good(d)
-        or _are_equal_keys(d)
-        or _is_coincidence(d)
-    )
+    if d.role.is_ranked or any(d.value(measure, d.result) != d.value(measure, d.other) for measure in d.role.measures):
+        return False
+    kinds = (_are_like_indices, _are_like_elements, _are_equally_good, _are_equal_keys, _is_coincidence)
+    return any(looks_like(d) for looks_like in kinds)
 
 
 def is_free_order(d: Difference) -> bool:
@@ -34,7 +28,7 @@ def is_free_order(d: Difference) -> bool:
 
 
 def indexed_lengths(d: Difference) -> list[int]:
-    subjects = [_value(d.trial, subject, d.result) for subject in d.role.indexes]
+    subjects = [d.value(subject, d.result) for subject in d.role.indexes]
     return [max(each.shape) if isinstance(each, Ref) else len(each) for each in subjects if each is not None]
 
 
@@ -43,7 +37,7 @@ def _are_like_indices(d: Difference) -> bool:
     if not lengths or not all(type == INT and 0 <= min(a, b) <= max(a, b) < max(lengths) for a, b, type in leaves):
         return False
     other = d.having(d.theirs)
-    return all(_value(d.trial, term, d.result) == _value(d.trial, term, other) for term in d.role.ranked_elements)
+    return all(d.value(term, d.result) == d.value(term, other) for term in d.role.ranked_elements)
 
 
 def _are_like_elements(d: Difference) -> bool:
@@ -56,10 +50,10 @@ def _are_like_elements(d: Difference) -> bool:
 
 def _are_equally_good(d: Difference) -> bool:
     if d.is_sequence:
-        return d.role.is_optimum and len(d.mine) == len(d.theirs) and not d.accepts(())
+        return bool(d.role.measures) and len(d.mine) == len(d.theirs) and not d.accepts(())
     if not all(type == INT and min(a, b) >= 0 for a, b, type in d.leaves()) or d.role.ranked_elements:
         return False
-    return d.role.is_optimum or any(d.role.explains(d.role.contract.role(slot)) for slot in d.same)
+    return bool(d.role.measures) or any(d.role.explains(d.role.contract.role(slot)) for slot in d.same)
 
 
 def _are_equal_keys(d: Difference) -> bool:
@@ -98,12 +92,6 @@ def _is_pinned_when_spread(trial: Trial) -> bool:
 
 def _is_reordering(d: Difference) -> bool:
     return d.is_sequence and Counter(d.mine) == Counter(d.theirs)
-
-
-def _value(trial: Trial, term: Term, result: State) -> Value:
-    with suppress(Unknown, Undefined):
-        return trial.study.evaluator.value(term, State(trial.entry.values | result.values, result.heap), trial.old)
-    return None
 
 
 def _payload(value: Value) -> Value:

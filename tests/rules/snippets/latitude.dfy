@@ -138,3 +138,80 @@ method Top(s: seq<int>) returns (present: bool, x: int)
   ensures s == [] ==> !present
   ensures s != [] ==> present && x == s[0]
 { present := s != []; x := if present then s[0] else 0; }
+
+//: loose-postcondition captured=loose
+method EqualPair(s: seq<int>) returns (i: int, j: int)
+  ensures i >= 0 ==> i < j < |s| && s[i] == s[j]
+  ensures i < 0 ==> forall a, b :: 0 <= a < b < |s| ==> s[a] != s[b]
+{
+  for a := 0 to |s| { for b := a + 1 to |s| { if s[a] == s[b] { return a, b; } } }
+  return -1, -1;
+}
+
+//: loose-postcondition captured=loose "absent"
+method PlaceOrGap(s: seq<int>, x: int) returns (at: int)
+  ensures at >= 0 ==> at < |s| && s[at] == x && x !in s[..at]
+  ensures at < 0 ==> x !in s
+{
+  for i := 0 to |s| { if s[i] == x { return i; } }
+  return -|s| - 1;
+}
+
+//: loose-postcondition captured=loose "a tolerance"
+method RoughThird(x: real) returns (r: real)
+  ensures x / 3.0 - 0.1 < r < x / 3.0 + 0.1
+{ r := x / 3.0; }
+
+//: loose-postcondition captured=loose "a tolerance"
+method ThirdWithin(x: real, d: real) returns (r: real)
+  requires d > 0.0
+  ensures -d <= r - x / 3.0 <= d
+{ r := x / 3.0; }
+
+//: weak-postcondition captured=fail
+method ThirdAtMost(x: real, d: real) returns (r: real)
+  requires d > 0.0
+  ensures r - x / 3.0 <= d
+{ r := x / 3.0; }
+
+datatype Reply = Granted(amount: int) | Refused(reason: string) | Greeting(name: string)
+
+//: loose-postcondition captured=loose "an error"
+method Lend(amount: int) returns (r: Reply)
+  ensures if amount > 0 then r == Granted(amount) else r.Refused?
+{ r := if amount > 0 then Granted(amount) else Refused("nothing to lend"); }
+
+//: weak-postcondition captured=fail
+method Greet(amount: int) returns (r: Reply)
+  ensures if amount > 0 then r == Granted(amount) else r.Greeting?
+{ r := if amount > 0 then Granted(amount) else Greeting("stranger"); }
+
+datatype Parcel = Parcel(id: int, weight: nat)
+
+//: weak-postcondition captured=fail
+method HeaviestButLast(s: seq<Parcel>) returns (r: Parcel)
+  requires s != []
+  ensures r in s && forall i | 0 <= i < |s| - 1 :: s[i].weight <= r.weight
+{
+  r := s[0];
+  for i := 1 to |s| { if s[i].weight > r.weight { r := s[i]; } }
+}
+
+//: weak-postcondition captured=fail
+method LeastButFirst(s: seq<int>) returns (at: nat, least: int)
+  requires s != []
+  ensures at < |s| && least == s[at] && forall k | 1 <= k < |s| :: least <= s[k]
+{
+  at := 0;
+  for k := 1 to |s| { if s[k] < s[at] { at := k; } }
+  least := s[at];
+}
+
+//: weak-postcondition captured=fail
+method LeastOfTail(s: seq<int>) returns (least: int)
+  requires s != []
+  ensures least in s && forall x | x in s[1..] :: least <= x
+{
+  least := s[0];
+  for k := 1 to |s| { if s[k] < least { least := s[k]; } }
+}
