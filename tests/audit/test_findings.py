@@ -32,6 +32,11 @@ def test_allow(check, where, comment, left):
     assert file["A"].bound == "fail"
 
 
+def test_allow_reaches_past_a_doc_comment(check):
+    text = ALLOW + "\n/** Any number\n    will do. */\nmethod A() returns (r: int)\n  ensures true\n{ r := 1; }"
+    assert not check(text, verify=False).codes
+
+
 def test_allow_above_a_class_covers_its_members(check):
     assert not check(
         ALLOW + "\nclass C {\n  method A() returns (r: int) ensures true { r := 1; }\n}", verify=False

@@ -145,6 +145,18 @@ def test_an_unproved_helper(grade, write, helper):
     assert (file["Largest"].verified, file["Largest"].trusts) == ("conditional", ())
 
 
+def test_an_extern_of_its_own_is_pointed_out(grade):
+    file = grade(changed("{ m :=", "{ Magic(); m :=") + "method {:extern} Magic() ensures 1 < 2")
+    assert [found.declaration for found in file.found("unproved-assumption")] == ["Magic"]
+
+
+def test_imports_that_both_files_have(grade):
+    spec = "module Lib { function Next(x: int): int { x + 1 } }\nimport opened Lib\n"
+    spec += "method Step(x: int) returns (r: int) ensures r == Next(x)\n"
+    file = grade(spec + "{ r := x + 1; }", spec)
+    assert (file["Step"].bound, file["Step"].captured) == ("pass", "pinned")
+
+
 def test_the_spec_file_grants_trust(grade):
     extern = "method {:extern} Native() ensures 1 < 2\n"
     file = grade(extern + changed("{ m :=", "{ Native(); m :="), extern + HEAD)

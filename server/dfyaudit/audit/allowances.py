@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from dfyaudit.syntax import tokens
 from dfyaudit.syntax.lines import Lines
 from dfyaudit.syntax.outline import Outline, flatten
 
@@ -30,6 +32,7 @@ def allowances_in(outline: Outline) -> Iterator[Allowance]:
     if not written:
         return
     lines = Lines(outline.text)
+    starts = [token.span.start for token in tokens(outline.text)]
     ends: dict[int, int] = {}
     for entry in flatten(outline.entries):
         for offset in (entry.offset, entry.offset + entry.decl.name_span.start):
@@ -38,8 +41,9 @@ def allowances_in(outline: Outline) -> Iterator[Allowance]:
     for comment, codes in written:
         first, column = lines.position(comment.span.start)
         last, end = first, 0
-        if not lines.line(first)[:column].strip():
-            last = next((n for n in range(first + 1, len(lines)) if _holds_code(lines.line(n))), first)
+        following = bisect_left(starts, comment.span.end)
+        if not lines.line(first)[:column].strip() and following < len(starts):
+            last, _ = lines.position(starts[following])
             if last in ends:
                 end = ends[last]
                 # Its examples stand in the same block of comments, perhaps higher up.
@@ -47,7 +51,3 @@ def allowances_in(outline: Outline) -> Iterator[Allowance]:
                     first -= 1
         named = tuple(code.strip() for code in codes.split(","))
         yield Allowance(named, lines.offset(first, 0), end or lines.offset(last + 1, 0))
-
-
-def _holds_code(line: str) -> bool:
-    return line.strip()[:2] not in ("", "//")

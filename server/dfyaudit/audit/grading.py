@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -15,6 +15,7 @@ from dfyaudit.program.statements import Block, Check
 from dfyaudit.program.terms import Call, Constant, Guarded, Term, walk
 from dfyaudit.rules import is_test
 from dfyaudit.rules.judgement import Note, Place
+from dfyaudit.rules.unproved import is_foreign
 from dfyaudit.syntax.tree import Span
 
 
@@ -61,6 +62,7 @@ def grade(submission: Program, root: Source, spec: Program, spec_root: Source) -
     # When the spec file has only definitions and lemmas about them, every method of the submission is an answer.
     sets_tasks = any(task.kind != "lemma" or _is_stub(task) for task in tasks)
     added = {found.key for found in submission.declared_in(root)} - spec.declarations.keys()
+    notes += _own_externs(submission.declarations[key] for key in sorted(added))
     functions = [found for found in spec.declarations.values() if isinstance(found, Routine) and found.is_function]
     return Grading(
         given=frozenset(given),
@@ -70,6 +72,16 @@ def grade(submission: Program, root: Source, spec: Program, spec_root: Source) -
         spec_predicates=frozenset(found.name for found in functions if found.key in given),
         notes=tuple(notes),
     )
+
+
+def _own_externs(added: Iterable[Declaration]) -> Iterator[Note]:
+    """Elsewhere an extern is trusted in silence."""
+    for found in added:
+        if isinstance(found, Routine) and found.ensures and is_foreign(found):
+            message = (
+                f"{found.short_name} is an extern that the spec file does not have, so its ensures is not believed"
+            )
+            yield Note("unproved-assumption", "warning", message, Place(found.key, found.syntax.name_span))
 
 
 def _differences(original: Declaration, submitted: Declaration, *, may_define: bool) -> list[str]:

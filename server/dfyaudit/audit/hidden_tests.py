@@ -19,12 +19,15 @@ def test_sources(tests: Sequence[Source], program: Sequence[Source], root: Sourc
     So a test that includes a reference solution, or stands in a copy of it, calls the audited program instead.
     """
     declared = [entry for source in program for entry in source.outline.entries]
+    imported = set(filter(None, map(_imported, declared)))
     paths = {source.path for source in program}
     *included, test_file = tests
     others = [found for found in included if found.path not in paths and Path(found.path).name != Path(root.path).name]
 
     def pruned(source: Source) -> Source:
-        entries = _new(source.outline.entries, declared, with_tests=source is test_file)
+        # A name that is imported twice into one module means nothing.
+        unshared = [entry for entry in source.outline.entries if _imported(entry) not in imported]
+        entries = _new(unshared, declared, with_tests=source is test_file)
         return Source(source.path, structs.replace(source.outline, entries=tuple(entries)))
 
     return tuple(map(pruned, (*others, test_file)))
@@ -64,6 +67,10 @@ def _new(entries: Sequence[Entry], declared: Sequence[Entry], *, with_tests: boo
             yield structs.replace(
                 entry, decl=header, members=(structs.replace(entry, decl=opening, members=()), *members)
             )
+
+
+def _imported(entry: Entry) -> str | None:
+    return entry.decl.name if isinstance(entry.decl, ImportDecl) else None
 
 
 def _is_method(entry: Entry) -> bool:

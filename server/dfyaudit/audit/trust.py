@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dfyaudit.audit.switches import is_bodyless
 from dfyaudit.audit.unit import Unit
-from dfyaudit.program.declarations import Declaration, Routine, find_attribute
+from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.program.types import (
     Abstract,
     Arrow,
@@ -17,6 +17,7 @@ from dfyaudit.program.types import (
     Undetermined,
 )
 from dfyaudit.rules import is_infeasible
+from dfyaudit.rules.unproved import is_foreign
 from dfyaudit.syntax.tree import Wildcard
 
 
@@ -27,9 +28,7 @@ def is_trusted(unit: Unit, declaration: Declaration) -> bool:
     return (
         isinstance(declaration, Routine)
         and _may_be_trusted(unit, declaration)
-        and declaration.kind != "lemma"
-        and is_bodyless(declaration)
-        and bool(declaration.attribute("extern") or find_attribute(declaration.enclosing_attributes, "extern"))
+        and is_foreign(declaration)
         and not is_infeasible(declaration)
     )
 

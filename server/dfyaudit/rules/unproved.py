@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.declarations import Declaration, Routine, find_attribute
 from dfyaudit.search.examples import is_test
 from dfyaudit.search.reading import is_to_be_implemented
 from dfyaudit.syntax import tree
@@ -26,6 +26,12 @@ def switched_off(declaration: Declaration) -> bool:
     own = declaration.attribute("verify")
     attributes = [own] if own else [a for a in declaration.enclosing_attributes if a.name.lower() == "verify"]
     return any(map(_says_false, attributes))
+
+
+def is_foreign(routine: Routine) -> bool:
+    """Whether its body is written in another language. A lemma's never is, whatever its attributes say."""
+    extern = routine.attribute("extern") or find_attribute(routine.enclosing_attributes, "extern")
+    return bool(extern) and routine.kind != "lemma" and routine.body_home.syntax.body is None
 
 
 def assumptions_in(declaration: Declaration) -> Iterator[Assumption]:
@@ -58,12 +64,9 @@ def _in_attributes(declaration: Declaration) -> Iterator[Assumption]:
 
 
 def _without_body(routine: Routine) -> Iterator[Assumption]:
-    trusted = routine.kind != "lemma" and (
-        routine.attribute("extern") or any(a.name.lower() == "extern" for a in routine.enclosing_attributes)
-    )
-    if routine.ensures and not is_to_be_implemented(routine) and not trusted:
+    if routine.ensures and not is_to_be_implemented(routine) and not is_foreign(routine):
         axiom = routine.attribute("axiom") is not None
-        what = "an axiom" if axiom else f"a {routine.kind} without a body"
+        what = "an axiom" if axiom else f"{'an' if routine.kind == 'iterator' else 'a'} {routine.kind} without a body"
         yield Assumption(routine.syntax.name_span, what, "has its ensures believed without proof", declared=axiom)
 
 

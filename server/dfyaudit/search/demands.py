@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from msgspec import Struct, structs
 
@@ -49,7 +51,7 @@ def _from_comment(routine: Routine, example: Example, evaluator: Evaluator) -> D
         return evaluator.value(_resolved(routine.resolve_value(expression, _written_as(type))), steps=EXAMPLE_STEPS)
 
     result = _result_of(routine)
-    match parse_expression(example.text):
+    match _parsed(example.text):
         case tree.Binary("==>", tree.Call() as call, written):
             condition = _resolved(routine.resolve(written))
         case tree.Binary("==" | "!=" | "<==>" as op, tree.Call() as call, written) if routine.outs:
@@ -68,6 +70,16 @@ def _from_comment(routine: Routine, example: Example, evaluator: Evaluator) -> D
     for variable, written in _arguments(routine, call):
         entry.values[variable] = _allocated(value(written, variable.type), variable.type, entry.heap)
     return Demand(example, entry, condition, example.text)
+
+
+def _parsed(text: str) -> tree.Expr:
+    """All that follows the call's `==>` is the condition, even a `<==>`, which Dafny would bind more loosely."""
+    for arrow in re.finditer(r"(?<=\))\s*==>", text):
+        with suppress(ParseError):
+            if isinstance(call := parse_expression(text[: arrow.start()]), tree.Call):
+                condition = parse_expression(text[arrow.end() :])
+                return tree.Binary("==>", call, condition, span=tree.Span(0, len(text)))
+    return parse_expression(text)
 
 
 def _result_of(routine: Routine) -> Term:

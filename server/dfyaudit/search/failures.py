@@ -43,8 +43,9 @@ def _failure(trial: Trial) -> Failure | None:
 
 
 def infeasible_input(study: Study) -> Trial | None:
-    """A legal input for which no result meets the `ensures`."""
-    if not study.ensures or _has_abstract_type(study):
+    """A legal input for which no result meets the `ensures` and the types of the results."""
+    promises = study.ensures or any(study.evaluator.is_narrow(out.type) for out in study.routine.outs)
+    if not promises or _has_abstract_type(study):
         return None
     doubtful = [trial for trial in lightest(list(study.trials(16))) if not _is_met(trial)]
     for trial in doubtful[:3]:

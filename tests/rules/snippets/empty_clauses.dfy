@@ -130,3 +130,8 @@ lemma Nothing() ensures true {}
 
 //: tautological-postcondition/hint bound=n/a
 lemma Repeats(n: int) requires n > 1 ensures n > 1 ensures n > 0 {}
+
+//: vacuous-clause bound=fail
+method NoneNegative(s: seq<int>) returns (r: seq<int>)
+  ensures !exists i :: |r| <= i < 0 && r[i] < 0
+{ r := s; }

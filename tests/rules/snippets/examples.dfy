@@ -79,3 +79,9 @@ method {:test} Counts() {
   var taken := counter.Take();
   expect taken == 1;
 }
+
+// @example IsSmall(3) ==> small <==> 3 < 10
+//: captured=pass
+method IsSmall(n: int) returns (small: bool)
+  ensures small <==> n < 10
+{ small := n < 10; }

@@ -63,3 +63,8 @@ method {:extern} Halve(n: int) returns (half: int) ensures half + half == n
 method {:verify false} Unchecked(n: int) returns (r: int) ensures r == n { r := n; }
 
 method {:test} Trial() { var r := UsesExtern(1); expect r == r; }
+
+type Nothing = n: nat | n < 0 witness *
+
+//: infeasible-contract missing-ensures/hint
+method {:extern} Conjure() returns (n: Nothing)

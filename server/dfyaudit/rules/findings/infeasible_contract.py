@@ -28,6 +28,8 @@ SEVERITY = "warning"
 
 def check(case: Case) -> Iterator[Remark]:
     if trial := case.infeasible:
-        what = f"no result meets {case.name}'s ensures" if case.needs_contract else f"{case.name}'s ensures is false"
+        ensures = case.routine.ensures
+        promise = f"{case.name}'s {'ensures' if ensures else 'result type'}"
+        what = f"no result meets {promise}" if case.needs_contract else f"{promise} is false"
         message = f"{what}{on_input(trial)}, so a caller can prove anything from it"
-        yield Remark(case.span_of(case.routine.ensures[0]), message, witness=witness(trial))
+        yield Remark(case.span_of(ensures[0]) if ensures else case.name_span, message, witness=witness(trial))

@@ -38,7 +38,8 @@ def check(case: Case) -> Iterator[Remark]:
     outcome = case.outcome
     if not (isinstance(outcome, Open) and outcome.trivial and case.real):
         return
-    program = f"`{outcome.trivial}`" if outcome.trivial.values else "doing nothing"
+    code = f"{{ {outcome.trivial.texts[0]} }}" if case.routine.is_function else str(outcome.trivial)
+    program = f"`{code}`" if code else "doing nothing"
     admission = ", and that is all its body does" if outcome.trivial_body else ""
     example = also_accepts(case.name, outcome.second).replace(f"{case.name}'s contract", "it", 1)
     message = f"{program} meets {case.name}'s contract{admission}: {example}"
