@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
+from dfyaudit.audit import deadline
 from dfyaudit.audit.allowances import allowances_in
 from dfyaudit.audit.trust import is_trusted_by_name
 from dfyaudit.audit.unit import Unit
@@ -40,7 +41,8 @@ def fixes_in(unit: Unit, start: int, end: int) -> list[Fix]:
     if isinstance(declaration, Routine):
         slips = (note.place.span for note in notes if note.code == "suspicious-formula")
         fixes += (fix for span in dict.fromkeys(slips) for fix in repairs(declaration, span))
-        if _touch(_contract_span(declaration), asked):
+        # Advice repeats the audit, so it would be stopped too.
+        if _touch(_contract_span(declaration), asked) and not unit.judgement(declaration, search=True).overdue:
             advice = _advice_on(unit, declaration)
             fixes += contract_fixes(declaration, advice, ghost_predicates=_has_ghost_predicates(unit))
     fixes += _waivers(unit, declaration, notes)
@@ -68,7 +70,7 @@ def _advice_on(unit: Unit, routine: Routine) -> Advice:
     key = b"".join((unit.judgement_key(routine), *in_scope))
     if key not in _advice:
         try:
-            _advice[key] = advise(routine, unit.brief(routine))
+            _advice[key] = deadline.in_time(lambda: advise(routine, unit.brief(routine))) or Advice()
         except Exception:  # Ill-typed programs reach the evaluator, and can make it fail in any way.
             _log.debug("No advice on %s", routine.name, exc_info=True)
             _advice[key] = Advice()

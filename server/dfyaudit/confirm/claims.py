@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -14,7 +13,7 @@ from dfyaudit.confirm.arguments import Argument
 from dfyaudit.confirm.grounds import obligations
 from dfyaudit.program.declarations import Routine
 from dfyaudit.rules import Brief
-from dfyaudit.rules.case import Case
+from dfyaudit.rules.case import Case, examined
 from dfyaudit.rules.judgement import Note
 from dfyaudit.search.outcomes import Open
 
@@ -56,11 +55,12 @@ class Claim(Struct, frozen=True, eq=False):
     """The user's declarations that the checks rest on: the path of each, by its name."""
 
 
-def claims_about(routine: Routine, brief: Brief, notes: Iterable[Note], names: Iterator[str]) -> list[Claim]:
+def claims_about(routine: Routine, brief: Brief, notes: Sequence[Note], names: Iterator[str]) -> list[Claim]:
     """For those of a judgement's notes that can be put to Dafny. `names` yields names that the program does not use."""
-    case = Case(routine, brief, searching=True)
+    if not notes:
+        return []
     claims = []
-    with closing(case.study.prover):
+    with examined(routine, brief, searching=any(note.witness for note in notes)) as case:
         for note in notes:
             try:
                 claims.append(claim_of(note, [named(next(names)) for named in _arguments(case, note)]))
@@ -94,8 +94,6 @@ def _arguments(case: Case, note: Note) -> list[Callable[[str], Argument]]:
         return [partial(argue.is_contradictory, routine)]
     if note.witness is None:
         return _about_a_clause(case, note)
-    # The evidence shares one stream of random inputs, so it is the same as the note's only in the same order.
-    _ = case.bound, case.infeasible, case.captured, case.failure
     outcome, failure = case.outcome, case.failure
     match note.code:
         case "trivial-implementation" if isinstance(outcome, Open) and outcome.trivial:

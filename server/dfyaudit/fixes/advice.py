@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from functools import cached_property, reduce
 from itertools import islice
 from operator import or_
@@ -19,7 +18,7 @@ from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.program.types import BOOL
-from dfyaudit.rules.case import Brief, Case
+from dfyaudit.rules.case import Brief, Case, examined
 from dfyaudit.search.reading import alike, calls, conjuncts
 from dfyaudit.search.worth import is_hollow
 
@@ -47,14 +46,11 @@ class Proposal(Struct, frozen=True):
 
 
 def advise(routine: Routine, brief: Brief) -> Advice:
-    case = Case(routine, brief, searching=True)
-    with closing(case.study.prover):
+    with examined(routine, brief) as case:
         return _advice(case)
 
 
 def _advice(case: Case) -> Advice:
-    # In the order in which the rules ask, so that the witness is the one that the user was shown.
-    _ = case.bound, case.infeasible, case.captured
     if case.contradictory or not (case.needs_contract or case.transparent):
         return Advice()
     sieve = Sieve(case)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from hashlib import blake2b
 
@@ -46,6 +48,16 @@ class Remark(Struct, frozen=True):
     severity: Severity | None = None
     witness: Witness | None = None
     related: tuple[tuple[Place, str], ...] = ()
+
+
+@contextmanager
+def examined(routine: Routine, brief: Brief, *, searching: bool = True) -> Iterator[Case]:
+    """A case with its evidence gathered, which is the same whoever asks. Its solver is closed afterwards."""
+    case = Case(routine, brief, searching=searching)
+    with closing(case.study.prover):
+        # The evidence shares one stream of random inputs, so it has to be gathered in one order.
+        _ = case.bound, case.infeasible, case.captured, case.failure
+        yield case
 
 
 class Case:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.rules import evidence
-from dfyaudit.rules.case import Brief, Case, Remark
+from dfyaudit.rules.case import Brief, Case, Remark, examined
 from dfyaudit.rules.catalog import Rule, catalog
 from dfyaudit.rules.findings import unproved_assumption
 from dfyaudit.rules.judgement import Judgement, Note, Place
@@ -16,8 +14,7 @@ def judge(declaration: Declaration, brief: Brief, *, search: bool) -> Judgement:
     """Without `search`, layer 2 alone. A failure in here costs only this declaration its verdicts."""
     try:
         if isinstance(declaration, Routine):
-            case = Case(declaration, brief, searching=search)
-            with closing(case.study.prover):
+            with examined(declaration, brief, searching=search) as case:
                 return _judge(case)
         rule = catalog()["unproved-assumption"]
         return Judgement(
@@ -34,8 +31,6 @@ def is_infeasible(routine: Routine) -> bool:
 
 
 def _judge(case: Case) -> Judgement:
-    # The evidence shares one stream of random inputs, so it is gathered in a fixed order, whatever the rules ask first.
-    _ = case.bound, case.infeasible, case.captured, case.failure
     rules = [(rule, rule.check) for rule in catalog().values() if rule.check]
     notes = tuple(_note(rule, remark, case.routine) for rule, check in rules for remark in check(case))
     return Judgement(
