@@ -1,18 +1,20 @@
 """How good the quick-fixes are on a corpus, with Dafny as the judge.
 
-    python tests/benchmarks/fixes.py CORPUS [restore] [close] [extract] [--seed N] [--sample N] [--verbose]
+    python tests/benchmarks/fixes.py CORPUS [restore] [close] [extract] [--half 0|1] [--seed N] [--sample N] [--verbose]
 
 restore  A clause that binds a spec predicate is removed from a verified method. Does the first fix restore it?
 close    Does some fix make a contract of CORPUS/clover/weak `pinned` or `loose`?
 extract  Does a verified file still verify once its inline clauses are extracted into a predicate?
 
-Dafny also resolves every edit that was offered along the way.
+Dafny also resolves every edit that was offered along the way. `--half` samples from one of two halves of the files,
+split by a hash of their names: tune on half 0, and report on half 1.
 """
 
 import argparse
 import statistics
 import time
 from bisect import bisect_right
+from hashlib import sha256
 from itertools import accumulate, islice
 from pathlib import Path
 from random import Random
@@ -35,6 +37,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("figures", nargs="*", default=["restore", "close", "extract"])
+    parser.add_argument("--half", type=int, choices=(0, 1))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sample", type=int, default=60)
     parser.add_argument("--verbose", action="store_true")
@@ -119,6 +122,7 @@ class Bench:
         """One method from each of some files, which are short enough to verify by the dozen."""
         random = Random(self.options.seed)
         paths = sorted(path for path in self.options.corpus.rglob("*.dfy") if path.stat().st_size <= LONGEST_FILE)
+        paths = [path for path in paths if self.options.half in (None, sha256(path.name.encode()).digest()[0] % 2)]
         random.shuffle(paths)
         texts = ((path, path.read_text(encoding="utf-8-sig", errors="replace")) for path in paths)
         methods = (
