@@ -78,9 +78,7 @@ def _own_externs(added: Iterable[Declaration]) -> Iterator[Note]:
     """Elsewhere an extern is trusted in silence."""
     for found in added:
         if isinstance(found, Routine) and found.ensures and is_foreign(found):
-            message = (
-                f"{found.short_name} is an extern that the spec file does not have, so its ensures is not believed"
-            )
+            message = f"{found.short_name} is an extern that the spec file lacks, so its ensures is not believed"
             yield Note("unproved-assumption", "warning", message, Place(found.key, found.syntax.name_span))
 
 

@@ -38,9 +38,9 @@ def on_input(trial: Trial) -> str:
     return f" for {assignments(inputs)}" if inputs else ""
 
 
-def the_body_gives(trial: Trial, result: State, only: Iterable[str] | None = None) -> str:
+def the_body_gives(trial: Trial, result: State, only: Iterable[str] = ()) -> str:
     values = trial.spelled_result(result)
-    values = {name: values[name] for name in only if name in values} if only else values
+    values = {name: values[name] for name in only if name in values} or values
     outs = [out.name for out in trial.study.routine.outs]
     if list(values) == outs and len(outs) == 1:
         return f"the body returns {shortened(values[outs[0]])}"

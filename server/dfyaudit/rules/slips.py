@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from dfyaudit.program import terms as t
@@ -31,7 +31,7 @@ def slips(routine: Routine) -> Iterator[Slip]:
     if "exists" in text or "forall" in text or "==>" in text:
         for formula in _formulas(routine.syntax):
             for node in tree.walk(formula):
-                yield from _in_syntax(node, text)
+                yield from list(_in_syntax(node, text)) or _overrun(node, text)
     if "old" in text and routine.modifies:
         roots = [clause.term for clause in routine.ensures if clause.home is routine]
         for root in filter(None, (*roots, routine.body)):
@@ -84,8 +84,8 @@ def _chained_equivalence(node: tree.Binary, left: tree.Binary, text: str) -> Ite
 
 def _bulleted_implication(op: str, premise: tree.Expr, right: tree.Expr, text: str) -> Iterator[Slip]:
     """A line `&& a ==> b` looks like one item of a list, but the arrow binds more loosely than the bullets."""
-    start = max(text.rfind("\n", 0, premise.span.start), text.rfind("\r", 0, premise.span.start)) + 1
-    bullet = text[start : premise.span.start]
+    bullet = _line_before(premise.span.start, text)
+    start = premise.span.start - len(bullet)
     while isinstance(right, tree.Binary) and right.op in ("&&", "==>", "<==>") and _breaks_line(right.span.of(text)):
         right = right.left
     if bullet.strip() != "&&" or _breaks_line(text[premise.span.end : right.span.start]):
@@ -97,6 +97,48 @@ def _bulleted_implication(op: str, premise: tree.Expr, right: tree.Expr, text: s
         message += ", and those below part of its right" * bool(below)
         span = Span(premise.span.start, right.span.end)
         yield Slip(span, message, _bracketed(span))
+
+
+def _overrun(node: tree.Node, text: str) -> Iterator[Slip]:
+    """An arrow or a quantifier that looks like one item of a list of `&&`s, and takes in the items below it."""
+    match node:
+        case tree.Binary("==>" | "<==>" as what, left, right) if len(_joined("&&", left)) == 1:
+            start, rest = left.span.start, right
+            if _breaks_line(text[start : right.span.start]):
+                return
+        case tree.Quantifier(what, _, rest):
+            start = node.span.start
+        case _:
+            return
+    bullet = re.search(r"&&\s*$", _line_before(start, text))
+    for gap, starts_implication in _conjunctions_between_lines(rest, text):
+        below = _line_before(text.index("&&", gap.start, gap.end), text)
+        aligned = bullet and not below.strip() and len(below) == bullet.start()
+        two_arrows = starts_implication and isinstance(node, tree.Binary) and not _breaks_line(text[start : gap.start])
+        if aligned or two_arrows:
+            span = Span(start, gap.start)
+            message = f"this {what} does not end where it seems to: the && after it is part of it"
+            # With a second arrow, that one needs parentheses too, and where it ends is a guess.
+            yield Slip(span, message, () if starts_implication else _bracketed(span))
+            return
+
+
+def _conjunctions_between_lines(node: tree.Expr, text: str) -> Iterator[tuple[Span, bool]]:
+    """The gap around each `&&` at a line break outside parentheses, and whether a one-line implication follows it."""
+    if not (isinstance(node, tree.Binary) and node.op in ("&&", *_LOOSER)):
+        return
+    parts = _joined("&&", node.left if node.op != "&&" else node)
+    for before, after in pairwise(parts):
+        gap = Span(before.span.end, after.span.start)
+        if _breaks_line(gap.of(text)):
+            is_premise = node.op == "==>" and after is parts[-1]
+            yield gap, is_premise and not _breaks_line(text[gap.end : node.right.span.start])
+    if node.op != "&&":
+        yield from _conjunctions_between_lines(node.right, text)
+
+
+def _line_before(offset: int, text: str) -> str:
+    return text[max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1 : offset]
 
 
 def _quantified_before(text: str, offset: int) -> set[str]:
@@ -142,19 +184,17 @@ def _joined(op: str, node: tree.Expr) -> list[tree.Expr]:
 
 def _is_bound_on(node: tree.Expr, variables: tuple[tree.QuantifiedVariable, ...]) -> bool:
     """Whether it limits a variable that ranges over all integers."""
-    unlimited = {v.binder.name for v in variables if getattr(v.binder.type, "name", "int") == "int"}
+    types: tuple[str, ...]
     match node:
         case tree.Parens(inner):
             return _is_bound_on(inner, variables)
         case tree.Chain(ops, operands) if set(ops) <= set(_ORDERINGS):
-            sides, unlimited = (
-                operands,
-                unlimited | {v.binder.name for v in variables if getattr(v.binder.type, "name", "") == "nat"},
-            )
+            sides, types = operands, ("int", "nat")
         case tree.Binary(op, left, right) if op in _ORDERINGS and not _names(left) & _names(right):
-            sides = (left, right)
+            sides, types = (left, right), ("int",)
         case _:
             return False
+    unlimited = {v.binder.name for v in variables if getattr(v.binder.type, "name", "int") in types}
     return any(isinstance(side, tree.Name) and side.name in unlimited for side in sides)
 
 

@@ -47,3 +47,33 @@ method Stale(a: array<int>)
   modifies a
   ensures a[0] == old(a)[0]
 { a[0] := 1; }
+
+//: suspicious-formula "does not end where it seems to"
+predicate FirstItem(a: bool, b: bool, c: bool) {
+  && a ==> b
+  && c
+}
+
+//: suspicious-formula
+predicate TwoCases(a: bool, b: bool, c: bool) {
+  a ==> b &&
+  !a ==> c
+}
+
+predicate LongConclusion(a: bool, b: bool, c: bool) {
+  a ==> b &&
+        c
+}
+
+//: suspicious-formula "this forall does not end"
+predicate Swallowed(s: seq<int>) {
+  && forall x | x in s :: x > 0
+  && |s| > 0
+}
+
+predicate Indented(s: seq<int>) {
+  && |s| > 0
+  && forall x | x in s ::
+       && x > 0
+       && x < 9
+}

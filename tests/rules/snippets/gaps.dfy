@@ -147,3 +147,12 @@ method Shortest(n: nat) returns (r: nat)
 { r := n + 1; }
 
 function Total(s: seq<int>): int { if s == [] then 0 else s[0] + Total(s[1..]) }
+
+class Link {
+  var next: Link?
+
+  //: weak-postcondition "the body leaves next = null"
+  constructor ()
+    ensures next != this
+  { next := null; }
+}

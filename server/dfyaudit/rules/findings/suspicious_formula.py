@@ -6,9 +6,10 @@
 | `forall i :: 0 <= i < n && P` | False, as the bounds are demanded of every integer |
 | `a <==> b <==> c` | Not "all three agree": also true when exactly one holds |
 | `&& a ==> b` in a list of bulleted lines | The lines above join the premise, and those below the conclusion |
+| `&& forall x :: P` above another bullet | The lines below are inside the quantifier |
 | `old(a)[i]`, `old(node).next` | The old reference, read in the new state |
 
-Parentheses say that the first, third and fourth are meant as written.
+Parentheses say that the first, third, fourth and fifth are meant as written.
 
 ```dafny bad
 predicate HasZero(s: seq<int>)
