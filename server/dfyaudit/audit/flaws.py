@@ -5,12 +5,13 @@ from __future__ import annotations
 from msgspec import Struct
 
 from dfyaudit.audit.outcomes import Inquiry
-from dfyaudit.audit.switches import is_bodyless, why_unchecked
+from dfyaudit.audit.switches import why_unchecked
 from dfyaudit.audit.trust import assumes_nothing
 from dfyaudit.audit.unit import Unit
 from dfyaudit.program.declarations import Declaration
 from dfyaudit.report import Verified
 from dfyaudit.rules.unproved import assumptions_in
+from dfyaudit.search.reading import is_bodyless
 
 
 class Flaw(Struct, frozen=True):

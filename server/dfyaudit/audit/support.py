@@ -14,11 +14,11 @@ from dfyaudit.audit.flaws import Flaw, flaw_of
 from dfyaudit.audit.outcomes import Inquiry, Run
 from dfyaudit.audit.stack import with_deep_stack
 from dfyaudit.audit.stages import WHOLE_FILE, Proof, Proofs
-from dfyaudit.audit.switches import is_bodyless
 from dfyaudit.audit.trust import is_trusted, libraries_used
 from dfyaudit.audit.unit import Unit, proof_key
 from dfyaudit.program.declarations import Declaration
 from dfyaudit.rules.judgement import Note, Place
+from dfyaudit.search.reading import is_bodyless
 from dfyaudit.syntax.tree import Span
 
 _STEPS_SHOWN = 8

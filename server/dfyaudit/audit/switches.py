@@ -6,7 +6,7 @@ import re
 from weakref import WeakKeyDictionary
 
 from dfyaudit.program import Source
-from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.declarations import Declaration
 from dfyaudit.rules import switched_off
 from dfyaudit.syntax import tokens
 from dfyaudit.syntax.outline import Entry, flatten
@@ -24,10 +24,6 @@ def why_unchecked(declaration: Declaration) -> str | None:
     if selects_only(declaration.source) and not _is_selected(declaration.entry):
         return "is not verified while another declaration in its file is marked {:only}"
     return None
-
-
-def is_bodyless(declaration: Declaration) -> bool:
-    return isinstance(declaration, Routine) and declaration.body_home.syntax.body is None
 
 
 def selects_only(source: Source) -> bool:

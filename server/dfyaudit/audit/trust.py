@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dfyaudit.audit.switches import is_bodyless
 from dfyaudit.audit.unit import Unit
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.program.types import (
@@ -18,6 +17,7 @@ from dfyaudit.program.types import (
 )
 from dfyaudit.rules import is_infeasible
 from dfyaudit.rules.unproved import is_foreign
+from dfyaudit.search.reading import is_bodyless
 from dfyaudit.syntax.tree import Wildcard
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dfyaudit.program.declarations import Declaration, Routine, find_attribute
 from dfyaudit.search.examples import is_test
-from dfyaudit.search.reading import is_to_be_implemented
+from dfyaudit.search.reading import is_bodyless, is_to_be_implemented
 from dfyaudit.syntax import tree
 from dfyaudit.syntax.tree import Span
 
@@ -31,12 +31,12 @@ def switched_off(declaration: Declaration) -> bool:
 def is_foreign(routine: Routine) -> bool:
     """Whether its body is written in another language. A lemma's never is, whatever its attributes say."""
     extern = routine.attribute("extern") or find_attribute(routine.enclosing_attributes, "extern")
-    return bool(extern) and routine.kind != "lemma" and routine.body_home.syntax.body is None
+    return bool(extern) and routine.kind != "lemma" and is_bodyless(routine)
 
 
 def assumptions_in(declaration: Declaration) -> Iterator[Assumption]:
     yield from _in_attributes(declaration)
-    if isinstance(declaration, Routine) and declaration.body_home.syntax.body is None:
+    if isinstance(declaration, Routine) and is_bodyless(declaration):
         yield from _without_body(declaration)
     if any(word in declaration.entry.text for word in _TELLTALES):
         testing = isinstance(declaration, Routine) and is_test(declaration)
@@ -66,7 +66,8 @@ def _in_attributes(declaration: Declaration) -> Iterator[Assumption]:
 def _without_body(routine: Routine) -> Iterator[Assumption]:
     if routine.ensures and not is_to_be_implemented(routine) and not is_foreign(routine):
         axiom = routine.attribute("axiom") is not None
-        what = "an axiom" if axiom else f"{'an' if routine.kind == 'iterator' else 'a'} {routine.kind} without a body"
+        article = "an" if routine.kind == "iterator" else "a"
+        what = "an axiom" if axiom else f"{article} {routine.kind} without a body"
         yield Assumption(routine.syntax.name_span, what, "has its ensures believed without proof", declared=axiom)
 
 

@@ -8,9 +8,9 @@ from msgspec import structs
 
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
-from dfyaudit.program.declarations import Clause, Routine
+from dfyaudit.program.declarations import Clause, Declaration, Routine
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import Array, Reference, Type, base
+from dfyaudit.program.types import Array, Collection, Reference, Type, base
 from dfyaudit.program.variables import free_in, let_body, unfolded
 
 _MAX_UNFOLDINGS = 24
@@ -25,10 +25,15 @@ def changes_state(routine: Routine) -> bool:
     return routine.kind == "constructor" or not all(isinstance(f, t.Op) and not f.operands for f in frames)
 
 
+def is_bodyless(declaration: Declaration) -> bool:
+    """Whether neither it nor what it refines has a body."""
+    return isinstance(declaration, Routine) and declaration.body_home.syntax.body is None
+
+
 def is_to_be_implemented(routine: Routine) -> bool:
     """Whether it has no body because classes or refining modules are to give it one."""
     in_trait = routine.this is not None and routine.owner is not None and routine.owner.kind == "trait"
-    return routine.body_home.syntax.body is None and (in_trait or routine.in_abstract_module)
+    return is_bodyless(routine) and (in_trait or routine.in_abstract_module)
 
 
 def conjuncts(clauses: Iterable[Clause]) -> list[Term]:
@@ -133,15 +138,20 @@ def definitions(conditions: Iterable[Term], unknowns: Iterable[Variable]) -> Ite
 def equated(term: Term) -> list[tuple[Term, Term]]:
     """The two sides of an equation, both ways round. `b` and `!b` are equations too."""
     match term:
-        case t.Op("==" | "<==>", (t.Op("display", lefts) as left, t.Op("display", rights))) if len(lefts) == len(
-            rights
-        ) and not str(base(left.type)).startswith(("set", "iset", "multiset", "map", "imap")):
-            return [pair for a, b in zip(lefts, rights, strict=True) for pair in equated(t.logic("==", a, b))]
+        case t.Op("==", (t.Op("display") as left, t.Op("display") as right)) if _pair_off(left, right):
+            pairs = zip(left.operands, right.operands, strict=True)
+            return [pair for a, b in pairs for pair in equated(t.logic("==", a, b))]
         case t.Op("==" | "<==>", (left, right)):
             return [(left, right), (right, left)]
         case t.Op("!", (inner,)):
             return [(inner, t.truth(False))]
     return [(term, t.truth(True))]
+
+
+def _pair_off(left: t.Op, right: t.Op) -> bool:
+    """Whether two displays are equal just when their elements are, place by place."""
+    unordered = isinstance(shape := base(left.type), Collection) and shape.kind != "seq"
+    return not unordered and len(left.operands) == len(right.operands)
 
 
 def alike(a: object, b: object, renamed: dict[Variable, Variable] | None = None) -> bool:

@@ -36,9 +36,7 @@ SEVERITY = "warning"
 def check(case: Case) -> Iterator[Remark]:
     for worth in clauses_with("vacuous", case):
         culprit = worth.impossible
-        guard = (
-            culprit.range if isinstance(culprit, Quantifier) and culprit.kind == "forall" and culprit.range else culprit
-        )
+        guard = (culprit.range or culprit) if isinstance(culprit, Quantifier) and culprit.kind == "forall" else culprit
         under = " under the requires" if worth.empty == "requires" else ""
         message = f"{case.quote(worth.clause, guard)} can never hold{under}, so what it guards is never checked"
         yield Remark(worth.clause.syntax.span, message)
