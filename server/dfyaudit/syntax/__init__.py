@@ -7,6 +7,7 @@ A file goes through `trivia` (comments and `#if`), `segments` (one piece for eac
 from __future__ import annotations
 
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from dfyaudit.syntax.errors import ParseError
 from dfyaudit.syntax.lexer import END, Tokens
@@ -22,15 +23,21 @@ __all__ = ["ParseError", "Token", "parse", "parse_expression", "tokens"]
 
 _TOO_LONG = f"the text is longer than {MAX_FILE_LENGTH:,} characters"
 
+_in_use: WeakValueDictionary[str, Outline] = WeakValueDictionary()
+"""By text, so that two stages which read one project share its trees."""
+
 
 def parse(text: str) -> Outline:
     """Reads a file. Never raises: what cannot be read is left out, and named in the outline's problems."""
     if len(text) > MAX_FILE_LENGTH:
         return Outline(text, (), (), (), (SyntaxProblem(_TOO_LONG, Span(0, 0), limit=True),))
+    if known := _in_use.get(text):
+        return known
     code, comments, trivia_problems = strip_trivia(text)
     nested = nest(text, code)
     problems = sorted([*trivia_problems, *nested.problems], key=lambda problem: problem.span)
-    return Outline(text, nested.includes, nested.entries, tuple(comments), tuple(problems))
+    outline = _in_use[text] = Outline(text, nested.includes, nested.entries, tuple(comments), tuple(problems))
+    return outline
 
 
 def parse_expression(text: str) -> Expr:

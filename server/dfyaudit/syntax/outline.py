@@ -42,7 +42,7 @@ class SyntaxProblem(Struct, frozen=True):
     """The text may well be Dafny, but it is past one of our limits."""
 
 
-class Outline(Struct, frozen=True, eq=False):
+class Outline(Struct, frozen=True, eq=False, weakref=True):
     text: str
     includes: tuple[Include, ...]
     entries: tuple[Entry, ...]
