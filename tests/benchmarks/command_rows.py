@@ -14,7 +14,7 @@ from generated import file_of, project_of
 _PARSE = (
     "import sys, pathlib, dfyaudit.syntax as s; sys.exit(len(s.parse(pathlib.Path(sys.argv[1]).read_text()).problems))"
 )
-_COUNTING = "import subprocess, sys; open(sys.argv[1], 'a').write('.'); sys.exit(subprocess.call(sys.argv[2:]))"
+_COUNTING = "import subprocess, sys; open({!r}, 'a').write('.'); sys.exit(subprocess.call(sys.argv[1:]))"
 
 
 def corpus(bench):
@@ -51,7 +51,8 @@ def warm(bench):
     lines, folder, cache = bench.lines(3000), bench.new_folder(), bench.new_folder()
     project_of(folder, lines)
     tally = cache / "starts"
-    dafny = shlex.join([sys.executable, "-S", "-c", _COUNTING, str(tally), *bench.dafny.command])
+    # The tally is no argument, since a change to a file on the command line counts as a new Dafny.
+    dafny = shlex.join([sys.executable, "-S", "-c", _COUNTING.format(str(tally)), *bench.dafny.command])
     tally.touch()
 
     def check():

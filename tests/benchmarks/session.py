@@ -24,7 +24,6 @@ class Session:
         )
         self._arrivals, self._numbers, self._versions = SimpleQueue(), count(1), {}
         self.diagnostics = {}
-        self.verifying = False
         self.start = time.perf_counter()
         """When the last text, save or request was sent."""
         Thread(target=self._read, daemon=True).start()
@@ -134,8 +133,6 @@ class Session:
                 self._send(id=message["id"], result=None)
             if message.get("method") == "textDocument/publishDiagnostics":
                 self.diagnostics[message["params"]["uri"]] = message["params"]["diagnostics"]
-            if kind := _progress(message):
-                self.verifying = kind != "end"
             if wanted(message):
                 return arrival - self.start, message
 

@@ -5,12 +5,13 @@ standard library; without it that row is left out. The machine should be otherwi
 """
 
 import sys
+import traceback
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 import psutil
-from bench import Bench
+from bench import Bench, Row
 from command_rows import cold, corpus, growth, parse, small, warm
 from editor_rows import layer2, library, memory, requests, save, typing, verdict
 from generated import file_of
@@ -46,11 +47,20 @@ def main(names, **options):
         print(f"dfyaudit {__version__} and Dafny {bench.dafny.version}, on {psutil.cpu_count()} cores.\n")
         print("| Work | dfyaudit | Beside | Result | Target |\n|---|---|---|---|---|")
         missed = False
-        for row in (row for name in names or ROWS for row in ROWS[name](bench)):
+        for row in (row for name in names or ROWS for row in _rows(name, bench)):
             *cells, met = row
             print(f"| {' | '.join(cells)}{'' if met else ', **missed**'} |", flush=True)
             missed |= not met
     sys.exit(missed)
+
+
+def _rows(name, bench):
+    """One that cannot be measured must not cost the others."""
+    try:
+        yield from ROWS[name](bench)
+    except Exception:
+        traceback.print_exc()
+        yield Row(f"`{name}`", "", "", "not measured", "any figure", met=False)
 
 
 def _dafny4():
