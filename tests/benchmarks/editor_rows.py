@@ -83,7 +83,7 @@ def requests(bench):
     """Each edit is saved, so that Dafny is busy. The requests come once the warning is on show."""
     lines = bench.lines(1000)
     file = file_of(bench.new_folder(), lines)
-    hovers, fixes = [], []
+    hovers, fixes, again = [], [], []
     with _editing(bench, file, verify=True) as session:
         for method in _drawn(file, bench.samples):
             _, edited, warning = _spoil(session, file, method)
@@ -93,11 +93,16 @@ def requests(bench):
             hovers.append(session.hover(edited, method)[0])
             seconds, offered = session.fixes(edited, warning)
             fixes.append(seconds)
+            again.append(session.fixes(edited, warning)[0])
             if not any("edit" in action for action in offered):
                 raise RuntimeError(f"no fix was offered for {warning}")
     theirs = bench.baseline("resolve", file.saved().path).seconds
-    for work, times, target in (("Hover", hovers, 30), ("The list of fixes", fixes, 10)):
-        work += f" while Dafny runs, 95th percentile, at {lines:,} lines"
+    for work, times, target in (
+        ("Hover", hovers, 30),
+        ("The first list of fixes after an edit", fixes, 10),
+        ("A later list of fixes", again, 10),
+    ):
+        work += f", while Dafny runs, 95th percentile, at {lines:,} lines"
         yield faster(work, _p95(times), "`dafny resolve`", theirs, target)
 
 
