@@ -176,10 +176,10 @@ def _says_none(slot: Slot) -> bool:
 _KINDS: list[tuple[Callable[[Difference], bool], str]] = [
     (is_free_order, ORDER),
     (_is_sentinel, 'which number stands for a fixed answer, such as "absent"'),
-    (_is_tolerance, "a tolerance"),
     (is_tie, TIE),
     (_is_past_the_end, "what lies past the part in use"),
     (_is_under_a_flag, "a value that means nothing in this case"),
+    (_is_tolerance, "a tolerance"),
     (_is_error_text, "the details of an error"),
     (_is_passed_on_failure, FAILURE),
 ]

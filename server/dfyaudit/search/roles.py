@@ -54,6 +54,10 @@ class Contract:
     def is_quantified(self, term: Term) -> bool:
         return not free_in(term) <= {*self.routine.parameters, *self.routine.outs, self.routine.this}
 
+    def is_given(self, term: Term) -> bool:
+        """It reads nothing that the body may rearrange, as a partition does around its pivot."""
+        return not (changes_state(self.routine) and reads_heap(term))
+
     @cached_property
     def seeks_optimum(self) -> bool:
         """It ranks something, other than a bare index, against all the candidates."""
@@ -123,7 +127,7 @@ class Role:
             for near, far in self.contract.orderings
             if isinstance(near, t.Op) and near.op == "index" and self.is_(near.operands[1])
             if self.contract.is_quantified(far) and not self.is_in(far)
-            if not (changes_state(self.contract.routine) and reads_heap(near))
+            if self.contract.is_given(near)
         ]
 
     @cached_property

@@ -17,7 +17,10 @@ from dfyaudit.search.variants import rebuilt
 
 
 def is_tie(d: Difference) -> bool:
-    if d.role.is_ranked or any(d.value(measure, d.result) != d.value(measure, d.other) for measure in d.role.measures):
+    measures = filter(d.role.contract.is_given, d.role.measures)
+    if d.role.is_ranked or any(d.value(measure, d.result) != d.value(measure, d.other) for measure in measures):
+        return False
+    if d.shape == REAL and d.role.margins:
         return False
     kinds = (_are_like_indices, _are_like_elements, _are_equally_good, _are_equal_keys, _is_coincidence)
     return any(looks_like(d) for looks_like in kinds)

@@ -215,3 +215,15 @@ method LeastOfTail(s: seq<int>) returns (least: int)
   least := s[0];
   for k := 1 to |s| { if s[k] < least { least := s[k]; } }
 }
+
+//: loose-postcondition captured=loose "a tie"
+method Pivot(a: array<int>) returns (p: nat)
+  requires a.Length == 2
+  modifies a
+  ensures p < a.Length && multiset(a[..]) == old(multiset(a[..]))
+  ensures forall k | 0 <= k < p :: a[k] <= a[p]
+  ensures forall k | p < k < a.Length :: a[p] <= a[k]
+{
+  if a[0] > a[1] { a[0], a[1] := a[1], a[0]; }
+  p := 1;
+}
