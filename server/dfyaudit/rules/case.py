@@ -26,6 +26,10 @@ from dfyaudit.search.study import Study, Trial
 from dfyaudit.search.worth import Appraisal, Worth, plain_worth
 from dfyaudit.syntax.tree import Span
 
+_MOST_KEPT = 16
+
+_kept: dict[tuple[Routine, bytes, bool], Case] = {}
+
 
 class Brief(Struct, frozen=True):
     """What a declaration is judged against, besides its own text."""
@@ -51,13 +55,22 @@ class Remark(Struct, frozen=True):
 
 
 @contextmanager
-def examined(routine: Routine, brief: Brief, *, searching: bool = True) -> Iterator[Case]:
-    """A case with its evidence gathered, which is the same whoever asks. Its solver is closed afterwards."""
-    case = Case(routine, brief, searching=searching)
+def examined(routine: Routine, brief: Brief, *, searching: bool = True, keep: bool = False) -> Iterator[Case]:
+    """A case with its evidence gathered, which is the same whoever asks. Its solver is closed afterwards.
+
+    One who draws no further inputs from it may `keep` it, to spare the next who asks about the routine the search.
+    """
+    key = routine, brief.fingerprint, searching
+    case = _kept.pop(key, None) or Case(routine, brief, searching=searching)
     with closing(case.study.prover):
         # The evidence shares one stream of random inputs, so it has to be gathered in one order.
         _ = case.bound, case.infeasible, case.captured, case.failure
         yield case
+    if keep and searching:
+        # A case holds on to its whole program, so those of other texts go.
+        recent = [(other, kept) for other, kept in _kept.items() if kept.routine.source is routine.source]
+        _kept.clear()
+        _kept.update([*recent, (key, case)][-_MOST_KEPT:])
 
 
 class Case:

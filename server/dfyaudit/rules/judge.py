@@ -14,7 +14,7 @@ def judge(declaration: Declaration, brief: Brief, *, search: bool) -> Judgement:
     """Without `search`, layer 2 alone. A failure in here costs only this declaration its verdicts."""
     try:
         if isinstance(declaration, Routine):
-            with examined(declaration, brief, searching=search) as case:
+            with examined(declaration, brief, searching=search, keep=True) as case:
                 return _judge(case)
         rule = catalog()["unproved-assumption"]
         return Judgement(
