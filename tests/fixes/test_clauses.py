@@ -1,6 +1,10 @@
 """Which clauses are offered, and which never are."""
 
+import threading
+
 import pytest
+
+from dfyaudit.audit import deadline, fixing
 
 NEXT = "method Next(x: nat) returns (y: int)\n  ensures {}\n{{\n  y := x + 1;\n}}\n"
 POSITIVE = "predicate IsPositive(n: int) { n > 0 }\n"
@@ -95,3 +99,83 @@ def test_the_first_fix_closes_the_gap(offers, method, clause):
 def test_a_field_that_stays_is_said_to(offers):
     text = "class C { var a: int var b: int\n method Reset() modifies this ensures a == 0 { a := 0; } }"
     assert first(offers(text, "ensures")) == "Add `ensures b == old(b)`"
+
+
+COUNT = "function Count(s: seq<int>): nat { if s == [] then 0 else Count(s[..|s| - 1]) + s[|s| - 1] % 2 }\n"
+SQUARE = "function Square(n: int): int { n * n }\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "clause"),
+    [
+        pytest.param(
+            COUNT + "method M(s: seq<int>, n: int) returns (r: int) requires n == |s| { var c := 0;"
+            " for i := 0 to n invariant c == Count(s[..i]) { c := c + s[i] % 2; } r := c / 2; }",
+            "r == Count(s) / 2",
+            id="a local stands for what its invariant says",
+        ),
+        pytest.param(
+            SQUARE + "method Step(k: int) returns (r: int) ensures r == Square(k) + 1 { r := k * k + 1; }\n"
+            "method M(x: int) returns (y: int) { y := Step(x + 2); }",
+            "y == Square(x + 2) + 1",
+            id="what a callee ensures",
+        ),
+        pytest.param(
+            SQUARE + "function Power(n: int, e: nat): int { if e == 0 then 1 else n * Power(n, e - 1) }\n"
+            "lemma Law(k: int) ensures Power(k, 2) == Square(k) {}\n"
+            "method M(x: int) returns (y: int) { y := Power(x, 2) + 3; Law(x); }",
+            "y == Square(x) + 3",
+            id="a lemma gives another wording",
+        ),
+        pytest.param(
+            SQUARE + "function Triple(n: int): int { 3 * n }\nmethod M(x: int) returns (y: int) { y := 3 * x * x; }",
+            "y == Triple(Square(x))",
+            id="one call as the argument of another",
+        ),
+        pytest.param(
+            SQUARE + "method M(n: nat) returns (r: seq<int>) ensures |r| == n { r := seq(n, i => Square(i + 1)); }",
+            "forall i :: 0 <= i < n ==> r[i] == Square(i + 1)",
+            id="a sequence by its elements",
+        ),
+        pytest.param(
+            "predicate IsCode(a: int, b: int) { a + b == 977 && a - b == 311 }\n"
+            "method M(a: int, b: int) returns (r: bool) { if a + b == 977 && a == b + 311 { r := true; }"
+            " else { r := false; } }",
+            "r <==> IsCode(a, b)",
+            id="a branch that only the solver reaches",
+        ),
+        pytest.param(
+            "class C { ghost var Repr: set<object> var n: int\n"
+            " ghost predicate Valid() reads this, Repr { this in Repr && n >= 0 }\n"
+            " method M() requires Valid() modifies Repr { n := n + 1; } }",
+            "Valid() && fresh(Repr - old(Repr))",
+            id="an invariant with its footprint",
+        ),
+    ],
+)
+def test_the_first_fix_binds(offers, text, clause):
+    assert f"`ensures {clause}`" in first(offers(text, "method M("))
+
+
+def test_runs_that_all_skip_the_loop_support_no_guess(offers):
+    text = (
+        "function Log(x: int): int\nmethod M(s: seq<int>) returns (r: seq<int>) {"
+        " r := []; for i := 0 to |s| { r := r + [Log(s[i])]; } }"
+    )
+    assert not any("r == []" in title or "r == s" in title for title in offers(text, "method M("))
+
+
+def test_the_offers_do_not_depend_on_whether_the_search_was_kept(offers, monkeypatch):
+    text = TOTAL.replace("Total", "Kept")
+    with_it = offers(text, "Kept")
+    monkeypatch.setattr(fixing, "_advice", type(fixing._advice)())
+    assert offers(text, "Kept") == with_it
+
+
+def test_advice_that_does_not_end_is_stopped(offers, monkeypatch):
+    def endless(routine, brief):
+        while True:
+            deadline._deadlines[threading.get_ident()] = 0
+
+    monkeypatch.setattr(fixing, "advise", endless)
+    assert {title.split()[0] for title in offers(TOTAL.replace("Total", "Endless"), "Endless")} == {"Allow"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
-from itertools import islice
+from itertools import chain, islice, takewhile
 from operator import or_
 
 from msgspec import Struct
@@ -12,11 +12,12 @@ from msgspec import Struct
 from dfyaudit.fixes.examples import Recording, recordings
 from dfyaudit.fixes.hints import Hints
 from dfyaudit.fixes.patterns import likely_clauses, likely_conditions
-from dfyaudit.fixes.references import callees, references
+from dfyaudit.fixes.references import callees, conditions, reached, references
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
+from dfyaudit.fixes.wording import joined, negated
 from dfyaudit.program import terms as t
-from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.program.declarations import Clause, Declaration, Routine
 from dfyaudit.program.types import BOOL
 from dfyaudit.rules.case import Brief, Case, examined
 from dfyaudit.search.reading import alike, calls, conjuncts
@@ -24,6 +25,7 @@ from dfyaudit.search.worth import is_hollow
 
 _REFERENCES, _ADDITIONS = 2, 2
 _LONGEST_COMPLETION = 4
+_RESCUES = 2
 _GUESSES, _GUESS_STEPS = 120, 30_000
 
 
@@ -65,36 +67,63 @@ class _Adviser:
         self.words, self.hints = Vocabulary(sieve), Hints(sieve.routine)
         self.specs = [callee for callee in callees(self.routine) if self.case.is_spec(callee.function)]
         self.stated = conjuncts(self.routine.ensures)
+        self._ensured = _called(self.routine.ensures)
         self.pool: dict[str, Candidate | None] = {}
 
     def proposals(self) -> list[Proposal]:
-        # If a body that branches always gave one result, the inputs missed a branch, and anything may seem to hold.
-        blind = self.sieve.is_uniform and self.hints.has_branches
-        specs = [callee for callee in self.specs if not (blind and callee.function in self._subordinate)]
-        if (specs or self.sieve.open) and not blind:
-            self._try(self._in_their_cases(self.hints.claims()))
-        if specs:
-            self._try(references(self.words, specs, self._premises))
-        if self.sieve.open and not blind:
-            self._try(likely_clauses(self.words, self.hints))
-            self._try(self._in_their_cases([*likely_conditions(self.words), *self.hints.branches()]))
+        self._guess()
         binding = [self._prepared(found) for found in self._best(self._binding, _REFERENCES, among=-1)]
         closing = [c for c in self._candidates if c.rejects & self.sieve.open]
         plain = [c for c in closing if c not in self._binding]
         completion = self._completion(closing)
         adding = [completion, *map(self._prepared, self._best(plain, _ADDITIONS, self.sieve.open))]
-        if binding and binding[0][-1] in completion and not self.sieve.open & ~_rejected(completion):
-            binding.insert(0, completion)
+        together = self._completion([c for c in closing if c in self._binding]) if not self.sieve.is_uniform else []
+        if binding and binding[0][-1] in together and not self.sieve.open & ~_rejected(together):
+            binding.insert(0, together)
         idle = [group for group in binding if self.case.bound == "pass" and not _rejected(group) & self.sieve.open]
         groups = [*(group for group in binding if group not in idle), *adding, *idle]
         return [self._proposal(group) for group in {tuple(c.text for c in g): g for g in groups if g}.values()]
+
+    def _guess(self) -> None:
+        sieve = self.sieve
+        unused = [callee for callee in self.specs if callee.function in self._unused]
+        if self.hints.has_branches and sieve.is_uniform:
+            cases = filter(None, map(sieve.read, chain(conditions(self.words, unused), self.hints.branches())))
+            if case := next((case for case in cases if not self.words.is_result(case)), None):
+                sieve.aim_at(case)
+        # If a body that branches always gave one result, the inputs missed a branch, and anything may seem to hold.
+        blind = sieve.is_partial or (self.hints.has_branches and sieve.is_uniform)
+        wary = blind or (self.hints.has_branches and sieve.is_scarce)
+        specs = [callee for callee in self.specs if not (blind and callee.function in self._subordinate)]
+        if (specs or sieve.open) and not wary:
+            self._try(self._in_their_cases(self.hints.claims()))
+        if specs:
+            self._try(references(self.words, specs, unused, self._premises))
+        if sieve.open and not wary:
+            self._try(self._in_their_cases(self.hints.branches()))
+            if not any(c and not sieve.open & ~c.rejects and self._is_sound(c) for c in self.pool.values()):
+                self._try(likely_clauses(self.words, self.hints))
+                self._try(self._in_their_cases(likely_conditions(self.words)))
+        self._try(self._guarded())
+
+    def _guarded(self) -> Iterator[str]:
+        """The best guesses that only rare runs break, under the premises that only rare runs fail to meet."""
+        useful = (c for c in self.pool.values() if c and c.rejects & self.sieve.open)
+        best = sorted(useful, key=self._rank)[:_RESCUES]
+        broken = list(takewhile(lambda candidate: not self.sieve.survives(candidate), best))
+        cases = [*self.words.stated_premises(), *self.hints.branches()] if broken else []
+        for premise in dict.fromkeys([*cases, *map(negated, cases)]):
+            if (term := self.sieve.read(premise)) and self.sieve.rarely_fails(term):
+                yield from (joined("==>", premise, candidate.text) for candidate in broken)
+            yield ""
 
     @cached_property
     def _premises(self) -> list[Premise]:
         return self.words.premises(self.hints.branches())
 
-    def _in_their_cases(self, conditions: Iterable[str]) -> Iterator[str]:
-        for text in dict.fromkeys(conditions):
+    def _in_their_cases(self, guesses: Iterable[str]) -> Iterator[str]:
+        wordings = (wording for text in guesses for wording in (text, self.hints.reworded(text)))
+        for text in dict.fromkeys(map(self.words.shortened, wordings)):
             if (condition := self.sieve.phrase(text)) and condition.term.type == BOOL:
                 yield from in_its_cases(self.sieve, condition, self._premises)
             yield ""
@@ -120,16 +149,31 @@ class _Adviser:
 
     def _rank(self, candidate: Candidate) -> tuple[int, ...]:
         rejects = candidate.rejects | candidate.undefined
-        closes = (rejects & self.sieve.witness, (rejects & self.sieve.open).bit_count())
-        top = not _functions(candidate) <= self._subordinate
-        return tuple(-merit for merit in (*closes, top, rejects.bit_count(), -len(candidate.text)))
+        closed, functions = (rejects & self.sieve.open).bit_count(), _functions(candidate)
+        head = t.operands_of("&&", candidate.term)[0]
+        new_predicate = isinstance(head, t.Call) and head.function not in self._ensured
+        merits = (
+            rejects & self.sieve.witness,
+            # A predicate that fits as it stands, and has no other use, was written for this.
+            new_predicate and not functions.isdisjoint(self._unused) and bool(closed or not self.sieve.open),
+            closed,
+            new_predicate,
+            not functions <= self._subordinate,
+            "fresh(" in candidate.text,
+            rejects.bit_count(),
+            -len(candidate.text),
+        )
+        return tuple(-merit for merit in merits)
 
     @cached_property
     def _subordinate(self) -> set[Declaration]:
         """What another function or the contract calls already is less likely to be the missing specification."""
         helpers = {used for _, function in self.specs for used in function.uses if used is not function}
-        clauses = (*self.routine.requires, *self.routine.ensures)
-        return helpers.union(call.function for clause in clauses for call in calls(clause.term))
+        return helpers | self._ensured | _called(self.routine.requires)
+
+    @cached_property
+    def _unused(self) -> set[Routine]:
+        return {function for _, function in self.specs} - self._subordinate - set(reached(self.routine))
 
     def _best(self, candidates: list[Candidate], most: int, among: int) -> list[Candidate]:
         """Of several that reject nothing `among` the wrong results that a better one does not, only that one."""
@@ -214,6 +258,10 @@ class _Adviser:
 
 def _rejected(candidates: Iterable[Candidate]) -> int:
     return reduce(or_, (candidate.rejects for candidate in candidates), 0)
+
+
+def _called(clauses: Iterable[Clause]) -> set[Routine]:
+    return {call.function for clause in clauses for call in calls(clause.term)}
 
 
 def _functions(candidate: Candidate) -> set[Routine]:

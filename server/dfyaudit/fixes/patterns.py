@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from dfyaudit.fixes.hints import Hints
 from dfyaudit.fixes.vocabulary import Row, Vocabulary
-from dfyaudit.fixes.wording import bare, free_names, joined, negated, parsed, substituted
+from dfyaudit.fixes.wording import bare, free_names, joined, negated, parsed, stated, substituted
 from dfyaudit.program.types import CHAR, INT, REAL, Array, Reference, base
 from dfyaudit.syntax import tree
 
@@ -15,10 +15,11 @@ _ORDERINGS = ("<=", ">=")
 
 
 def likely_clauses(words: Vocabulary, hints: Hints) -> Iterator[str]:
-    stated = words.stated()
-    for clause in stated:
+    clauses = stated(words.routine)
+    for clause in clauses:
         yield from _converses(clause)
         yield from _attained(clause)
+        yield from _of_other_results(clause, words)
     yield from _equations(words)
     for row in words.rows:
         if row.is_result:
@@ -27,9 +28,9 @@ def likely_clauses(words: Vocabulary, hints: Hints) -> Iterator[str]:
     yield from (joined("||", *answers) for answers in map(words.answers, words.results) if len(answers) > 1)
     for text, term in words.results:
         if base(term.type) in (INT, REAL):
-            yield from _one_of_its_bounds(text, stated)
+            yield from _one_of_its_bounds(text, clauses)
         if base(term.type) == INT:
-            yield from _extremes(text, stated, words.other_index)
+            yield from _extremes(text, clauses, words.other_index)
         yield from (f"{text} in {row.whole}" for row in words.rows if base(row.element) == base(term.type))
 
 
@@ -72,9 +73,15 @@ def _attained(clause: str) -> Iterator[str]:
                 yield head + joined("&&", *range, f"{claim.left.span.of(clause)} == {claim.right.span.of(clause)}")
 
 
-def _one_of_its_bounds(result: str, stated: list[str]) -> Iterator[str]:
+def _of_other_results(clause: str, words: Vocabulary) -> Iterator[str]:
+    for one, other in combinations(words.routine.outs, 2):
+        if one.type == other.type and {one.name, other.name}.intersection(free_names(clause)):
+            yield substituted(clause, {one.name: other.name, other.name: one.name})
+
+
+def _one_of_its_bounds(result: str, clauses: list[str]) -> Iterator[str]:
     bounds = []
-    for clause in stated:
+    for clause in clauses:
         if isinstance(node := parsed(clause), tree.Binary) and node.op in _ORDERINGS:
             sides = [node.left.span.of(clause), node.right.span.of(clause)]
             bounds += [side for side in sides if side != result and result in sides]
@@ -82,9 +89,9 @@ def _one_of_its_bounds(result: str, stated: list[str]) -> Iterator[str]:
         yield joined("||", *(f"{result} == {bound}" for bound in bounds))
 
 
-def _extremes(result: str, stated: list[str], k: str) -> Iterator[str]:
+def _extremes(result: str, clauses: list[str], k: str) -> Iterator[str]:
     """That the result is the greatest, or the first, of the values that a clause admits."""
-    for clause in stated:
+    for clause in clauses:
         node = parsed(clause)
         premise = [node.left.span.of(clause)] if isinstance(node, tree.Binary) and node.op == "==>" else []
         claim = node.right.span.of(clause) if isinstance(node, tree.Binary) and premise else clause

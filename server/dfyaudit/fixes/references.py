@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from dfyaudit.fixes.sieve import Blank, Phrase
 from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
-from dfyaudit.fixes.wording import joined
+from dfyaudit.fixes.wording import joined, stated
 from dfyaudit.program.declarations import Routine
-from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import BOOL, INT, Parameter, Type, base, definition_of, lineage
+from dfyaudit.program.terms import Read, Variable
+from dfyaudit.program.types import BOOL, INT, Collection, Parameter, Type, base, definition_of, lineage
 from dfyaudit.search.variants import interleaved
 
 _APPLICATIONS_EACH = 8
 _ARGUMENTS_EACH = 6
 _COMBINATIONS = 400
+_INNER_CALLS = 3
 
 
 class Callee(NamedTuple):
@@ -41,25 +42,67 @@ def callees(routine: Routine) -> list[Callee]:
         for name, member in definition.members.items() if definition else ():
             if isinstance(member, Routine) and member.is_function and not member.static:
                 found.append(Callee(f"{variable.name}.{name}", member))
-    return [callee for callee in found if not (routine.is_function and _reaches(callee.function, routine))]
+    return [callee for callee in found if not (routine.is_function and routine in reached(callee.function))]
 
 
-def references(words: Vocabulary, specs: Sequence[Callee], premises: list[Premise]) -> Iterator[str]:
-    """Each function has its turn, so that a budget that ends early has seen the likeliest use of each."""
-    return interleaved(*(_uses(callee, words, premises) for callee in specs))
+def references(
+    words: Vocabulary, specs: Sequence[Callee], unused: Sequence[Callee], premises: list[Premise]
+) -> Iterator[str]:
+    """Each function has its turn, so that a budget that ends early has seen the likeliest use of each.
 
-
-def _uses(callee: Callee, words: Vocabulary, premises: list[Premise]) -> Iterator[str]:
+    The functions that nothing has used yet may also be applied to give another its argument.
+    """
     arguments = [Argument(text, term.type, _remoteness(text)) for text, term in (*words.operands, *words.lengths)]
     arguments.append(Argument("0", INT, 1.5))
+    inputs = [argument for argument in arguments if argument.text not in dict(words.results)]
+    inner = [
+        Argument(text, callee.function.outs[0].type, 1)
+        for callee in unused
+        if callee.function.outs[0].type != BOOL
+        for text in _applications(callee, inputs)[:1]
+    ][:_INNER_CALLS]
+    return interleaved(
+        *(
+            _uses(
+                callee, words, arguments + [a for a in inner if not a.text.startswith(f"{callee.spelling}(")], premises
+            )
+            for callee in specs
+        )
+    )
+
+
+def _uses(callee: Callee, words: Vocabulary, arguments: list[Argument], premises: list[Premise]) -> Iterator[str]:
     for text in _applications(callee, arguments):
         if call := words.sieve.phrase(text):
             if call.term.type == BOOL:
                 yield from in_its_cases(words.sieve, call, premises)
+                yield from _with_fresh_footprint(call, callee, words.routine)
             else:
                 yield from _equations(call, words, premises)
+                if isinstance(base(call.term.type), Collection) and (size := words.sieve.phrase(f"|{text}|")):
+                    yield from _equations(size, words, premises)
         yield ""
     yield from _over_elements(callee, words, arguments, premises)
+
+
+def _with_fresh_footprint(call: Phrase, callee: Callee, routine: Routine) -> Iterator[str]:
+    """`Valid() && fresh(Repr - old(Repr))`: without its second half, a caller could not modify the object again."""
+    if callee.function.parameters or "." in callee.spelling or any("fresh" in clause for clause in stated(routine)):
+        return
+    for frame in callee.function.reads:
+        if isinstance(frame.objects, Read) and isinstance(base(frame.objects.type), Collection):
+            name = frame.objects.field.short_name
+            if routine.kind == "constructor":
+                yield f"{call.text} && fresh({name})"
+            elif any(isinstance(f.objects, Read) and f.objects.field is frame.objects.field for f in routine.modifies):
+                yield f"{call.text} && fresh({name} - old({name}))"
+
+
+def conditions(words: Vocabulary, specs: Sequence[Callee]) -> Iterator[str]:
+    """The likeliest application of each predicate to the inputs."""
+    arguments = [Argument(text, term.type, _remoteness(text)) for text, term in words.inputs]
+    for callee in specs:
+        yield from _applications(callee, arguments)[:1] if callee.function.outs[0].type == BOOL else ()
 
 
 def _equations(call: Phrase, words: Vocabulary, premises: list[Premise]) -> Iterator[str]:
@@ -105,7 +148,9 @@ def _applications(callee: Callee, arguments: Sequence[Argument]) -> list[str]:
 
     def cost(chosen: tuple[tuple[float, str], ...]) -> float:
         places = [order[text] for _, text in chosen]
-        return sum(each for each, _ in chosen) + sum(map(int.__gt__, places, places[1:])) / 4
+        texts = [text for _, text in chosen]
+        ranges = sum(a == "0" and b.strip("|").removesuffix(".Length") in set(texts) - {b} for a, b in pairwise(texts))
+        return sum(each for each, _ in chosen) + sum(map(int.__gt__, places, places[1:])) / 4 - 2 * ranges
 
     def is_plausible(chosen: tuple[tuple[float, str], ...]) -> bool:
         texts = {text for _, text in chosen}
@@ -140,8 +185,9 @@ def _fits(actual: Type, expected: Type) -> bool:
     return same and all(map(_fits, actual.arguments, expected.arguments))
 
 
-def _reaches(function: Routine, target: Routine) -> bool:
-    found = [function]
+def reached(routine: Routine) -> list[Routine]:
+    """It, and all that it calls or names, directly or not."""
+    found = [routine]
     for user in found:
         found += (used for used in user.uses if isinstance(used, Routine) and used not in found)
-    return target in found
+    return found

@@ -13,19 +13,23 @@ from dfyaudit.evaluate import Returned, Undefined, Unknown
 from dfyaudit.evaluate.values import State, Value
 from dfyaudit.fixes.wording import parsed
 from dfyaudit.program import terms as t
+from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
+from dfyaudit.program.types import BOOL
 from dfyaudit.rules.case import Case
 from dfyaudit.search.candidates import guesses, near
 from dfyaudit.search.outcomes import Open
 from dfyaudit.search.reading import is_opaque
 from dfyaudit.search.study import Trial
 from dfyaudit.search.variants import interleaved
-from dfyaudit.syntax import ParseError
+from dfyaudit.solve import Model
+from dfyaudit.syntax import ParseError, tree
 
 _RUNS, _RUN_STEPS = 60, 10_000
 _ALL_RUNS, _ALL_RUN_STEPS = 160, 16_000
 _SCREENING_RUNS = 16
 _CHOICES = 3
+_FEWEST_RUNS, _TRIALS_PER_RUN = 3, 8
 _OPEN_RESULTS, _CLOSED_RESULTS, _RESULT_STEPS = 30, 16, 8_000
 _CLAUSE_STEPS = 1_500
 _STEPS_PER_QUESTION = 8_000
@@ -69,22 +73,37 @@ class Sieve:
         self.from_body = bool(runs)
         """If the body cannot be run, results that the contract accepts stand in for its runs."""
         self.runs = _varied(runs or list(_accepted_guesses(trials[:_SCREENING_RUNS])))
+        self.is_partial = self.from_body and len(runs) * _TRIALS_PER_RUN < len(trials)
+        """Whether the body could be run on few of the inputs, such as those that skip a loop."""
+        self.is_scarce = self.from_body and bool(self.routine.requires) and len(runs) < _FEWEST_RUNS
+        """Whether hardly any input was found that meets the `requires`."""
+        self._aimed: list[Sample] = []
+        self._phrases: dict[str, Phrase | None] = {}
         self._survivors: dict[str, bool] = {}
+
+    def aim_at(self, condition: Term) -> None:
+        """Ask the solver for an input on which a condition has the value that it has on no run. Call it first."""
+        seen = set(self.values(condition))
+        if seen not in ({True}, {False}):
+            return
+        wanted = t.logic("!", condition) if True in seen else condition
+        found = self.study.prover.find(*self.study.requires, t.Old(wanted, type=wanted.type))
+        if isinstance(found, Model) and self.study.inputs.is_legal(found.entry):
+            trial = Trial(self.study, found.entry)
+            if isinstance(trial.run, Returned) and not trial.run.filled:
+                self._aimed.append(Sample(trial, trial.run.exit))
+                self.runs.insert(0, self._aimed[-1])
 
     def read(self, condition: str) -> Term | None:
         """None unless it parses, resolves and is well typed."""
-        try:
-            term = self.routine.resolve(parsed(condition))
-        except ParseError:
-            return None
-        return None if is_opaque(term) else term
+        found = self.phrase(condition)
+        return found.term if found and found.term.type == BOOL else None
 
     def phrase(self, expression: str) -> Phrase | None:
         """As `read`, for an expression of any type."""
-        match self.read(f"[{expression}] == []"):
-            case t.Op(_, (t.Op(_, (term,)), _)):
-                return Phrase(expression, term)
-        return None
+        if expression not in self._phrases:
+            self._phrases[expression] = _resolved(expression, self.routine)
+        return self._phrases[expression]
 
     def values(self, term: Term, samples: Iterable[Sample] | None = None) -> Iterator[Value]:
         """By default on `runs`. A term that proves costly is unknown from then on."""
@@ -119,11 +138,15 @@ class Sieve:
             self._survivors[candidate.text] = (
                 self._holds(candidate.term, self._all_runs, 0)
                 if self.from_body
-                else self.study.proves(candidate.term, *self.study.ensures)
+                else not candidate.rejects & self.open and self.study.proves(candidate.term, *self.study.ensures)
             )
         return self._survivors[candidate.text]
 
-    @cached_property
+    def rarely_fails(self, term: Term) -> bool:
+        """Whether it is true of all `runs`, but not of all the many more."""
+        return self.from_body and self._holds(term, self.runs, 0) and not self._holds(term, self._all_runs, 0)
+
+    @property
     def is_uniform(self) -> bool:
         """Whether different inputs all led to the same result."""
         outcomes = [trial.outcome(result) for trial, result in self.runs]
@@ -161,7 +184,7 @@ class Sieve:
 
     @cached_property
     def _all_runs(self) -> list[Sample]:
-        runs = []
+        runs = list(self._aimed)
         for trial in self.study.affordable(_ALL_RUNS, _ALL_RUN_STEPS):
             seeds = range(1, _CHOICES + 1) if isinstance(trial.run, Returned) and trial.run.chose else ()
             again = (self.study.evaluator.run(self.routine, trial.entry, seed=seed) for seed in seeds)
@@ -179,6 +202,19 @@ class Sieve:
 
 def mask(flags: Iterable[bool]) -> int:
     return sum(flag << place for place, flag in enumerate(flags))
+
+
+def _resolved(expression: str, routine: Routine) -> Phrase | None:
+    try:
+        node = parsed(expression)
+    except ParseError:
+        return None
+    # Only a condition can be resolved, so it stands in `[expression] == []`.
+    sides = (tree.Display("seq", elements, span=node.span) for elements in ((node,), ()))
+    match whole := routine.resolve(tree.Binary("==", *sides, span=node.span)):
+        case t.Op(_, (t.Op(_, (term,)), _)) if not is_opaque(whole):
+            return Phrase(expression, term)
+    return None
 
 
 def _accepted_guesses(trials: list[Trial]) -> Iterator[Sample]:

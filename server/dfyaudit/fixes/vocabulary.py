@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import product
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Value
 from dfyaudit.fixes.sieve import Blank, Phrase, Sieve, mask
-from dfyaudit.fixes.wording import bare, conjuncts, free_names, joined, negated, unused, written
+from dfyaudit.fixes.wording import bare, free_names, joined, negated, parsed, stated, unused
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL, INT, STRING, Array, Collection, Datatype, Product, Reference, Type, base
 from dfyaudit.search.reading import changes_state, reads_heap, reads_result
@@ -93,7 +94,7 @@ class Vocabulary:
     def premises(self, more: Iterable[str]) -> list[Premise]:
         """Conditions that hold on some runs and not on others; of those that agree on all runs, the first."""
         found: list[Premise] = []
-        for condition in dict.fromkeys((*self._stated_premises(), *self._outcomes(), *more)):
+        for condition in dict.fromkeys((*self.stated_premises(), *self._outcomes(), *more)):
             if len(found) < _MOST_PREMISES and (term := self.sieve.read(condition)):
                 values = list(self.sieve.values(term))
                 if set(values) == {True, False}:
@@ -109,16 +110,20 @@ class Vocabulary:
         few = len(seen) <= _MOST_ANSWERS and (shape == STRING or seen <= {-1, 0, 1})
         return [f"{result.text} == {spell(answer, shape)}" for answer in sorted(seen)] if few else []
 
-    def stated(self, keyword: str = "ensures") -> list[str]:
-        """The conjuncts of the routine's own clauses."""
-        clauses = (clause for clause in self.routine.syntax.clauses if clause.keyword == keyword)
-        return [written(part, self.routine.entry.text) for c in clauses for part in conjuncts(c.expressions[0])]
+    def shortened(self, text: str) -> str:
+        """With `s` for `s[..n]`, where `n` is always its length."""
 
-    def _stated_premises(self) -> Iterator[str]:
-        for clause in self.routine.syntax.clauses:
-            for part in conjuncts(clause.expressions[0]) if clause.keyword == "ensures" else ():
-                if isinstance(part, tree.Binary) and part.op in ("==>", "<==>"):
-                    yield written(bare(part.left), self.routine.entry.text)
+        def whole(prefix: re.Match[str]) -> str:
+            row = next((row for row in self.rows if row.name == prefix[1]), None)
+            same = row and self.sieve.read(f"{prefix[2]} == {row.length}")
+            return row.whole if row and same and self._seen(same) == {True} else prefix[0]
+
+        return re.sub(r"(?<![\w.])(\w+)\[0?\.\.(\w+)\]", whole, text)
+
+    def stated_premises(self) -> Iterator[str]:
+        for clause in stated(self.routine):
+            if isinstance(node := parsed(clause), tree.Binary) and node.op in ("==>", "<==>"):
+                yield bare(node.left).span.of(clause)
 
     def _outcomes(self) -> Iterator[str]:
         for text, term in self.results:

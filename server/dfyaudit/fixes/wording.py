@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import chain, count
 
 from dfyaudit.fixes.fix import Edit, applied
+from dfyaudit.program.declarations import Routine
 from dfyaudit.syntax import parse_expression, tokens, tree
 
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "in": "!in", "!in": "in"}
@@ -58,10 +59,17 @@ def written(node: tree.Node, text: str) -> str:
     return line
 
 
-def free_names(text: str) -> list[str]:
+def stated(routine: Routine, keyword: str = "ensures") -> list[str]:
+    """The conjuncts of the routine's own clauses."""
+    clauses = (clause for clause in routine.syntax.clauses if clause.keyword == keyword)
+    return [written(part, routine.entry.text) for clause in clauses for part in conjuncts(clause.expressions[0])]
+
+
+@lru_cache(maxsize=4096)
+def free_names(text: str) -> tuple[str, ...]:
     nodes = list(tree.walk(parsed(text)))
     bound = {node.name for node in nodes if isinstance(node, tree.Binder)}
-    return list(dict.fromkeys(node.name for node in nodes if isinstance(node, tree.Name) and node.name not in bound))
+    return tuple(dict.fromkeys(node.name for node in nodes if isinstance(node, tree.Name) and node.name not in bound))
 
 
 def unused(taken: Container[str], *wishes: str) -> str:
