@@ -1,5 +1,6 @@
 """What a user sees, from one server that all these tests share."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -75,8 +76,10 @@ async def test_hover_on_a_clause_and_on_a_spec_predicate(editor):
 
 async def test_a_complete_inline_spec_leads_with_that(editor):
     uri = editor.open("a.dfy", TAUTOLOGY.replace("true", "y == x + x"))
-    await until(lambda: editor.received[types.WORKSPACE_CODE_LENS_REFRESH])
-    assert "fully pinned, written inline" in (await editor.hover(uri, "Double")).splitlines()[0]
+    async with asyncio.timeout(120):
+        while "pinned" not in (hover := await editor.hover(uri, "Double")):
+            await asyncio.sleep(0.02)
+    assert "fully pinned, written inline" in hover.splitlines()[0]
     levels = {each.severity for sent in editor.publications(uri) for each in sent.diagnostics}
     assert levels == {types.DiagnosticSeverity.Hint}
 
