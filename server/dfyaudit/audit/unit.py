@@ -19,7 +19,7 @@ from dfyaudit.audit.switches import selects_only
 from dfyaudit.program import Program, Source, link
 from dfyaudit.program.declarations import Declaration
 from dfyaudit.rules import Brief, Example, examples_for, judge, tests_in, unjudged
-from dfyaudit.rules.judgement import Judgement, Note, Place
+from dfyaudit.rules.judgement import Judgement
 from dfyaudit.workspace import SettingsError, UnreadableFile
 from dfyaudit.workspace.loading import Loaded, Loader
 
@@ -145,12 +145,7 @@ def proof_key(declaration: Declaration) -> bytes:
 
 def _overdue(declaration: Declaration, earlier: Judgement | None) -> Judgement:
     reason = f"its audit was stopped after {deadline.DECLARATION_SECONDS:g} seconds"
-    place = Place(declaration.key, declaration.entry.decl.name_span)
-    note = Note("not-audited", "info", f"{declaration.short_name} has no verdict: {reason}", place)
-    blank = earlier or unjudged(declaration, reason)
-    return structs.replace(
-        blank, reason=reason, captured_evidence=reason, notes=(*blank.notes, note), settled=True, overdue=True
-    )
+    return structs.replace(unjudged(declaration, reason, earlier), overdue=True)
 
 
 def _in_order(loaded: Loaded) -> tuple[Source, ...]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec import structs
+
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.rules import evidence
 from dfyaudit.rules.case import Brief, Case, Remark, examined
@@ -55,7 +57,10 @@ def _note(rule: Rule, remark: Remark, declaration: Declaration) -> Note:
     return Note(rule.code, remark.severity or rule.severity, remark.message, place, remark.witness, remark.related)
 
 
-def unjudged(declaration: Declaration, reason: str) -> Judgement:
-    """Neither praise nor blame, and still counted among the declarations that needed a contract."""
+def unjudged(declaration: Declaration, reason: str, earlier: Judgement | None = None) -> Judgement:
+    """Neither praise nor blame, beyond what layer 2 said `earlier`; and a note, so that the gap is never silent."""
     method = isinstance(declaration, Routine) and declaration.kind in ("method", "constructor")
-    return Judgement(bound="inline" if method else "n/a", captured="unknown", reason=reason, captured_evidence=reason)
+    known = earlier or Judgement(bound="inline" if method else "n/a", captured="unknown")
+    place = Place(declaration.key, declaration.entry.decl.name_span)
+    note = Note("not-audited", "info", f"{declaration.short_name} has no verdict: {reason}", place)
+    return structs.replace(known, reason=reason, captured_evidence=reason, notes=(*known.notes, note), settled=True)
