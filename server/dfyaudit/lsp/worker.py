@@ -137,9 +137,10 @@ def _prepare(lifeline: Connection) -> None:
     threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
     # Not at the top, where the server would wait for it before it could start the workers.
     from dfyaudit.audit.stack import collect_now, collect_seldom
+    from dfyaudit.solve import prepare_solver
 
     collect_seldom()
-    threading.Thread(target=_between_jobs, args=(collect_now,), daemon=True).start()
+    threading.Thread(target=_between_jobs, args=(collect_now, prepare_solver), daemon=True).start()
 
 
 def _run(number: int, job: Callable[[], T]) -> T:
@@ -155,7 +156,7 @@ def _run(number: int, job: Callable[[], T]) -> T:
             _finished.set()
 
 
-def _between_jobs(collect: Callable[[], None]) -> None:
+def _between_jobs(*chores: Callable[[], None]) -> None:
     """Each edit leaves a program behind, and collecting those in the middle of a job would double its time."""
     jobs = 0
     while _finished.wait():
@@ -163,7 +164,8 @@ def _between_jobs(collect: Callable[[], None]) -> None:
         jobs += 1
         paused = not _finished.wait(_PAUSE_SECONDS) and not _busy.locked()
         if paused or jobs >= _MOST_JOBS_WITHOUT_PAUSE:
-            collect()
+            for chore in chores:
+                chore()
             jobs = 0
 
 

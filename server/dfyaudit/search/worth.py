@@ -19,7 +19,7 @@ from dfyaudit.program.terms import Term, Variable
 from dfyaudit.program.types import BOOL, INT, REAL, base
 from dfyaudit.program.variables import free_in
 from dfyaudit.search.candidates import near
-from dfyaudit.search.reading import alike, calls, conjuncts, heeded, is_opaque, reads_result
+from dfyaudit.search.reading import alike, calls, changes_state, conjuncts, heeded, is_opaque, reads_heap, reads_result
 from dfyaudit.search.study import Study, Trial
 
 Cause = Literal["logic", "type", "requires", "frame", "inputs"]
@@ -104,7 +104,8 @@ class Appraisal:
             return None
         if not self.study.proves(term):
             return None if reads_result(term, self.routine) else "inputs"
-        if self.study.requires and not self.study.prover.excludes(t.logic("!", term)):
+        related = any(free_in(term) & free_in(fact) for fact in self.study.requires)
+        if related and not self.study.prover.excludes(t.logic("!", term)):
             return "requires"
         if any(isinstance(part, t.Old | t.Unchanged) for part in t.walk(term)):
             return "frame"
@@ -118,7 +119,11 @@ class Appraisal:
         return isinstance(term, t.Constant) and term.value is False
 
     def _can_be(self, term: Term, wanted: bool) -> bool:
-        return any(trial.holds(term, result) is wanted for trial, result in self._each_sample())
+        if (changes_state(self.routine) and reads_heap(term)) or not free_in(term).isdisjoint(self.routine.outs):
+            samples = self._each_sample()
+        else:
+            samples = ((trial, State({}, trial.entry.heap)) for trial in self.study.trials(_INPUTS))
+        return any(trial.holds(term, result) is wanted for trial, result in samples)
 
     def _each_sample(self) -> Iterator[tuple[Trial, State]]:
         limit = self.study.evaluator.spent + _STEPS_PER_QUESTION

@@ -6,5 +6,6 @@ This package does no I/O, and imports nothing from search, rules or the layers a
 
 from dfyaudit.solve.answers import Answer, Impossible, Model, Undecided
 from dfyaudit.solve.prover import Prover
+from dfyaudit.solve.spare import prepare_solver
 
-__all__ = ["Answer", "Impossible", "Model", "Prover", "Undecided"]
+__all__ = ["Answer", "Impossible", "Model", "Prover", "Undecided", "prepare_solver"]

@@ -15,6 +15,7 @@ from dfyaudit.solve.preferences import preferences
 from dfyaudit.solve.query import Query
 from dfyaudit.solve.script import both, implies
 from dfyaudit.solve.session import Session, Solver
+from dfyaudit.solve.spare import fresh_session
 
 _STEPS = 4000
 _RESOURCES = 60_000
@@ -69,7 +70,7 @@ class Attempts:
         return _Attempt(question, encoder, lambda: solvers.enter_context(self._solver(question.effort)))
 
     def _solver(self, effort: int) -> Solver:
-        self.session = self.session or Session()
+        self.session = self.session or fresh_session()
         return Solver(self.session, milliseconds=_MILLISECONDS * effort)
 
 
