@@ -8,7 +8,8 @@ from fractions import Fraction
 
 from dfyaudit.evaluate import Returned
 from dfyaudit.evaluate.anatomy import components
-from dfyaudit.evaluate.values import Record, State, Value
+from dfyaudit.evaluate.values import Record, Ref, State, Value
+from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Var, Variable
 from dfyaudit.program.types import INT, REAL, STRING, Datatype, Product, base
 from dfyaudit.search.difference import Difference
@@ -81,7 +82,18 @@ def _reason(d: Difference) -> str | None:
 def _is_representation(d: Difference) -> bool:
     ghosts = {slot.name for slot in d.trial.slots(d.result) if slot.ghost and slot.holder}
     ghosts_agree = bool(ghosts) and ghosts <= {slot.name for slot in d.same}
-    return d.role.is_abstracted or (d.in_object and (ghosts_agree or d.role.is_behind_abstraction))
+    return d.role.is_abstracted or (d.in_object and (ghosts_agree or d.role.is_behind_abstraction or _is_given_up(d)))
+
+
+def _is_given_up(d: Difference) -> bool:
+    """An array that a field held on entry, and that the body has replaced."""
+    before, after = (_owners(d.slot.holder, state) for state in (d.trial.entry, d.result))
+    return d.slot.key is None and bool(before) and not after
+
+
+def _owners(array: Ref | None, state: State) -> list[dict[Field, Value]]:
+    """The contents of the objects that have it in a field."""
+    return [fields for fields in state.heap.values() if array and isinstance(fields, dict) and array in fields.values()]
 
 
 def _is_sentinel(d: Difference) -> bool:
@@ -107,11 +119,8 @@ def _is_past_the_end(d: Difference) -> bool:
 
 def _fill_level(d: Difference) -> list[int]:
     """How much of its buffer an object uses: the largest of its numbers that is less than the capacity."""
-    buffer = d.slot.array or (d.slot.holder if d.slot.key is None else None)
-    owners = [
-        contents for contents in d.result.heap.values() if isinstance(contents, dict) and buffer in contents.values()
-    ]
-    numbers = [n for owner in owners if buffer for n in owner.values() if type(n) is int and -1 <= n < len(d.mine)]
+    owners = _owners(d.slot.array or (d.slot.holder if d.slot.key is None else None), d.result)
+    numbers = [n for owner in owners for n in owner.values() if type(n) is int and -1 <= n < len(d.mine)]
     return [max(0, *numbers)] if numbers else []
 
 

@@ -227,3 +227,17 @@ method Pivot(a: array<int>) returns (p: nat)
   if a[0] > a[1] { a[0], a[1] := a[1], a[0]; }
   p := 1;
 }
+
+class Shelf {
+  var cells: array<int>
+
+  // What is left in the old array is of no interest.
+  //: loose-postcondition captured=loose "representation"
+  method Move()
+    modifies this, cells
+    ensures fresh(cells) && cells[..] == old(cells[..])
+  {
+    var before := cells[..];
+    cells := new int[|before|](i requires 0 <= i < |before| => before[i]);
+  }
+}
