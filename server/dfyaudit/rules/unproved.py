@@ -23,9 +23,9 @@ class Assumption(NamedTuple):
 
 
 def switched_off(declaration: Declaration) -> bool:
-    own = declaration.attribute("verify")
-    attributes = [own] if own else [a for a in declaration.enclosing_attributes if a.name.lower() == "verify"]
-    return any(map(_says_false, attributes))
+    """Dafny ignores the attribute on a module or a class, and verifies the members all the same."""
+    attribute = declaration.attribute("verify")
+    return attribute is not None and _says_false(attribute)
 
 
 def is_foreign(routine: Routine) -> bool:
@@ -52,12 +52,8 @@ _SWITCHES = {
 
 
 def _in_attributes(declaration: Declaration) -> Iterator[Assumption]:
-    name = declaration.entry.decl.name_span
-    if switched_off(declaration):
-        own = declaration.attribute("verify")
-        yield Assumption(
-            own.span if own else name, "{:verify false}", "switches verification off, so nothing here is proved"
-        )
+    if (verify := declaration.attribute("verify")) and _says_false(verify):
+        yield Assumption(verify.span, "{:verify false}", "switches verification off, so nothing here is proved")
     for switch, consequence in _SWITCHES.items():
         if (attribute := declaration.attribute(switch)) and not _says_false(attribute):
             yield Assumption(attribute.span, f"{{:{switch}}}", consequence)

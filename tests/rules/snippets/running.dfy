@@ -68,3 +68,8 @@ type Nothing = n: nat | n < 0 witness *
 
 //: infeasible-contract missing-ensures/hint
 method {:extern} Conjure() returns (n: Nothing)
+
+// Dafny pays no heed to the attribute here.
+module {:verify false} StillChecked {
+  lemma Plain(n: nat) ensures n + 1 > 0 {}
+}
