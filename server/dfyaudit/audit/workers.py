@@ -8,6 +8,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import wait
+from multiprocessing.context import SpawnContext, SpawnProcess
+from typing import Any
 
 from pebble import ProcessPool
 
@@ -21,15 +23,30 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
     # A worker starts as `python -c`, which would import from the working folder: that of the audited repository.
     unsafe = not os.environ.get(_SAFE_PATH)
     os.environ[_SAFE_PATH] = "1"
-    # Forking would copy the locks that the host's other threads hold.
-    pool = ProcessPool(workers, initializer=_start_worker, context=multiprocessing.get_context("spawn"))
+    context = _Spawner()
+    pool = ProcessPool(workers, initializer=_start_worker, context=context)
     try:
         yield pool
     finally:
         pool.stop()  # type: ignore[no-untyped-call]
+        # Joining removes the pool's locks before its workers, and one that is still starting would print a traceback.
+        for process in context.processes:
+            if process.pid:
+                process.terminate()
         pool.join()
         if unsafe:
             os.environ.pop(_SAFE_PATH, None)
+
+
+class _Spawner(SpawnContext):
+    """Remembers the processes that it makes. Forking would copy the locks that the host's other threads hold."""
+
+    def __init__(self) -> None:
+        self.processes: list[SpawnProcess] = []
+
+    def Process(self, *arguments: Any, **keywords: Any) -> SpawnProcess:  # type: ignore[override]
+        self.processes.append(process := SpawnProcess(*arguments, **keywords))
+        return process
 
 
 def _start_worker() -> None:
