@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import multiprocessing
 import os
+import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,8 +47,20 @@ class _Spawner(SpawnContext):
         self.processes: list[SpawnProcess] = []
 
     def Process(self, *arguments: Any, **keywords: Any) -> SpawnProcess:  # type: ignore[override]
-        self.processes.append(process := SpawnProcess(*arguments, **keywords))
+        self.processes.append(process := _Worker(*arguments, **keywords))
         return process
+
+
+class _Worker(SpawnProcess):
+    if sys.platform != "win32":
+
+        def start(self) -> None:
+            """Ctrl-C reaches the whole process group. A worker inherits this mask, and leaves the matter to us."""
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            try:
+                super().start()
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _start_worker() -> None:
