@@ -19,6 +19,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_CLOSING = "closing a worker"
 _GRACE_SECONDS = 2.0
 _PAUSE_SECONDS = 0.03
 _MOST_JOBS_WITHOUT_PAUSE = 4
@@ -42,6 +43,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         for worker in (self.quick, self.search, self.verifier, self.batch):
             worker.stop()
+        # An executor that is still closing when the interpreter exits can print a traceback.
+        for thread in threading.enumerate():
+            if thread.name == _CLOSING:
+                thread.join(_GRACE_SECONDS)
 
 
 class WorkerFailed(Exception):
@@ -112,7 +117,8 @@ class _Process:
     def close(self) -> None:
         self._lifeline.close()
         self._far_end.close()
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        closing = threading.Thread(target=self._executor.shutdown, kwargs={"cancel_futures": True}, name=_CLOSING)
+        closing.start()
 
     def _kill_unless_done(self, future: Future[T]) -> None:
         if not future.done():
