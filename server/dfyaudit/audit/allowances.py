@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
 
-from dfyaudit.syntax import tokens
-from dfyaudit.syntax.lines import Lines
+from dfyaudit.syntax.lines import lines_of
 from dfyaudit.syntax.outline import Outline, flatten
 
 _ALLOW = re.compile(r"//+\s*dfyaudit:\s*allow\s+(\w[\w-]*(?:\s*,\s*\w[\w-]*)*)")
+_CODE = re.compile(r"\S")
 
 
 class Allowance(Struct, frozen=True):
@@ -31,8 +30,7 @@ def allowances_in(outline: Outline) -> Iterator[Allowance]:
     written = [(comment, found[1]) for comment in outline.comments if (found := _ALLOW.match(comment.text))]
     if not written:
         return
-    lines = Lines(outline.text)
-    starts = [token.span.start for token in tokens(outline.text)]
+    lines = lines_of(outline.text)
     ends: dict[int, int] = {}
     for entry in flatten(outline.entries):
         for offset in (entry.offset, entry.offset + entry.decl.name_span.start):
@@ -41,9 +39,8 @@ def allowances_in(outline: Outline) -> Iterator[Allowance]:
     for comment, codes in written:
         first, column = lines.position(comment.span.start)
         last, end = first, 0
-        following = bisect_left(starts, comment.span.end)
-        if not lines.line(first)[:column].strip() and following < len(starts):
-            last, _ = lines.position(starts[following])
+        if not lines.line(first)[:column].strip() and (following := _CODE.search(outline.code, comment.span.end)):
+            last, _ = lines.position(following.start())
             if last in ends:
                 end = ends[last]
                 # Its examples stand in the same block of comments, perhaps higher up.

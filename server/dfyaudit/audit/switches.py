@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 from dfyaudit.program import Source
 from dfyaudit.program.declarations import Declaration
 from dfyaudit.rules import switched_off
-from dfyaudit.syntax import tokens
 from dfyaudit.syntax.outline import Entry, flatten
 from dfyaudit.syntax.tree import ModuleDecl, TypeDecl
 
@@ -29,7 +28,7 @@ def why_unchecked(declaration: Declaration) -> str | None:
 def selects_only(source: Source) -> bool:
     """Whether `{:only}` switches off the file's other declarations."""
     if source not in _selecting:
-        _selecting[source] = any(word in source.outline.text for word in _ONLY) and _has_selection(source)
+        _selecting[source] = any(word in source.outline.code for word in _ONLY) and _has_selection(source)
     return _selecting[source]
 
 
@@ -37,8 +36,7 @@ def _has_selection(source: Source) -> bool:
     outline = source.outline
     if outline.problems:
         # It may stand on a declaration that we could not read.
-        spelt = " ".join(token.text for token in tokens(outline.text))
-        return bool(re.search(r"\{ ?: only |@ ?VerifyOnly ", spelt))
+        return bool(re.search(r"(\{\s*:\s*only|@\s*VerifyOnly)\b", outline.code))
     return any(map(_is_selected, flatten(outline.entries)))
 
 

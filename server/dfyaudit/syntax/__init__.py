@@ -1,7 +1,7 @@
 """Dafny text to a typed syntax tree. Imports nothing else of dfyaudit, and does no I/O but to read its tables.
 
-A file goes through `trivia` (comments and `#if`), `segments` (one piece for each declaration), `lexer`, `parser` (with
-`dafny.lark`, `readings` and `build`) and `nesting` (modules, types, and recovery from errors).
+A file goes through `trivia` (comments and `#if`), `cuts` and `segments` (one piece for each declaration), `lexer`,
+`parser` (with `dafny.lark`, `readings` and `build`) and `nesting` (modules, types, and recovery from errors).
 """
 
 from __future__ import annotations
@@ -30,13 +30,13 @@ _in_use: WeakValueDictionary[str, Outline] = WeakValueDictionary()
 def parse(text: str) -> Outline:
     """Reads a file. Never raises: what cannot be read is left out, and named in the outline's problems."""
     if len(text) > MAX_FILE_LENGTH:
-        return Outline(text, (), (), (), (SyntaxProblem(_TOO_LONG, Span(0, 0), limit=True),))
+        return Outline(text, "", (), (), (), (SyntaxProblem(_TOO_LONG, Span(0, 0), limit=True),))
     if known := _in_use.get(text):
         return known
     code, comments, trivia_problems = strip_trivia(text)
     nested = nest(text, code)
     problems = sorted([*trivia_problems, *nested.problems], key=lambda problem: problem.span)
-    outline = _in_use[text] = Outline(text, nested.includes, nested.entries, tuple(comments), tuple(problems))
+    outline = _in_use[text] = Outline(text, code, nested.includes, nested.entries, tuple(comments), tuple(problems))
     return outline
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from typing import Literal
 
 Encoding = Literal["utf-8", "utf-16", "utf-32"]
@@ -52,6 +53,10 @@ class Lines:
             if units < 0:
                 return column
         return len(text)
+
+
+lines_of = lru_cache(maxsize=8)(Lines)
+"""For a text that several stages locate things in."""
 
 
 def _width(char: str, encoding: Encoding) -> int:

@@ -7,15 +7,17 @@ author meant.
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
 from dfyaudit.syntax import segments
+from dfyaudit.syntax.cuts import CONTAINERS, KEYWORDS, MODIFIERS, cuts_in
 from dfyaudit.syntax.lexer import QUOTED
 from dfyaudit.syntax.limits import MAX_MODULE_DEPTH, MAX_PROBLEMS
 from dfyaudit.syntax.margins import Margins
 from dfyaudit.syntax.outline import Entry, Include, SyntaxProblem
-from dfyaudit.syntax.segments import CONTAINERS, KEYWORDS, MODIFIERS, Broken, Declared
+from dfyaudit.syntax.segments import Broken, Declared
 from dfyaudit.syntax.tree import ConstDecl, Decl, FieldDecl, ModuleDecl, RoutineDecl, Span
 
 _ATTRIBUTES = r"(?:\{:[^{}]*+\}\s*+)*"
@@ -37,7 +39,7 @@ class Nested(Struct, frozen=True):
 
 def nest(text: str, code: str) -> Nested:
     """`code` is the text without its comments."""
-    cuts = list(segments.cut(code))
+    cuts = [0, *cuts_in(code), len(code)]
     nesting = _Nesting(text, code, missing_braces=0)
     nested = nesting.run(cuts)
     return _Nesting(text, code, nesting.left_open).run(cuts) if nesting.left_open else nested
@@ -74,9 +76,9 @@ class _Nesting:
         self.problems: list[SyntaxProblem] = []
         self.margins = Margins(code)
 
-    def run(self, cuts: list[Span]) -> Nested:
+    def run(self, cuts: list[int]) -> Nested:
         try:
-            for start, end in cuts:
+            for start, end in pairwise(cuts):
                 if wreck := self._read(start, end):
                     self._recover(wreck.start, end)
             self.left_open = len(self.open)

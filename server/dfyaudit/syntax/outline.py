@@ -44,6 +44,8 @@ class SyntaxProblem(Struct, frozen=True):
 
 class Outline(Struct, frozen=True, eq=False, weakref=True):
     text: str
+    code: str
+    """The text with spaces for its comments, and for what an `#if` leaves out."""
     includes: tuple[Include, ...]
     entries: tuple[Entry, ...]
     comments: tuple[Comment, ...]

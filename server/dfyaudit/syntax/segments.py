@@ -1,4 +1,4 @@
-"""Cuts a file at the keywords that can only start a declaration, and parses each segment by itself.
+"""Parses each segment between two `cuts` by itself.
 
 An edit then costs one segment, and an error cannot spread past the next cut. A segment mostly holds one declaration.
 It also holds the braces of modules and types, and fields, since `var` starts statements too.
@@ -6,41 +6,18 @@ It also holds the braces of modules and types, and fields, since `var` starts st
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
 
+from dfyaudit.syntax.cuts import KEYWORDS, MODIFIERS
 from dfyaudit.syntax.errors import ParseError
-from dfyaudit.syntax.lexer import END, QUOTED
+from dfyaudit.syntax.lexer import END
 from dfyaudit.syntax.messages import leftover
 from dfyaudit.syntax.outline import Include
 from dfyaudit.syntax.parser import Parser
 from dfyaudit.syntax.tree import Decl, ModuleDecl, Span, TypeDecl
 
-MODIFIERS = ("abstract", "replaceable", "ghost", "static", "opaque", "twostate", "least", "greatest", "inductive")
-CONTAINERS = ("module", "class", "trait", "datatype", "codatatype", "newtype", "type")
-KEYWORDS = (
-    *CONTAINERS,
-    *("method", "constructor", "lemma", "colemma", "function", "predicate", "copredicate", "iterator"),
-    *("const", "import", "export", "include"),
-)
-
-_MODIFIER = "|".join(MODIFIERS)
-_KEYWORD = rf"(?:function|predicate)[ \t]++method|{'|'.join(KEYWORDS)}"
-# Punctuation after a keyword shows that it was meant as a name, which is an error inside a declaration.
-_START = rf"(?:(?:{_MODIFIER})\s++){{0,5}}(?:{_KEYWORD})(?![\w'?]|[ \t]*+[:,;=)\]])"
-_FILLER = r"""[^\w'?"@{]"""
-_NO_CUT = r"by\s++method|(?:old|fresh|unchanged)\s*+@"
-_UP_TO_CUT = re.compile(
-    rf"""(?:
-        (?!{_START}|{_NO_CUT}) [\w?][\w'?]*+ (?:@(?!")|{_FILLER}*+)
-      | {_FILLER}++ | {_NO_CUT} | \{{(?::[ ]*+\w*+)? | {QUOTED} | '[\w'?]*+
-      | (?<=>)@ | @(?![A-Za-z])  # no attribute
-    ){{0,4096}}  # the matcher keeps a record of each round
-    (?:(?P<keyword>{_START})|(?P<attribute>@(?<!>@)(?=[A-Za-z])))?""",
-    re.ASCII | re.VERBOSE,
-)
 _AFTER_DECLARATION = frozenset({"", "}", "var", "@", *MODIFIERS, *KEYWORDS})
 _SHORTEST_GENERATION = 50_000
 
@@ -66,19 +43,6 @@ class Broken(Struct, frozen=True):
 
 Piece = Declared | Broken | int
 """An integer is the offset of a `}` that closes a module or a type."""
-
-
-def cut(code: str) -> Iterator[Span]:
-    start = 0
-    after_attribute = False
-    for found in _UP_TO_CUT.finditer(code):
-        if found.lastgroup:
-            if not after_attribute:
-                end = found.start(found.lastgroup)
-                yield Span(start, end)
-                start = end
-            after_attribute = found.lastgroup == "attribute"
-    yield Span(start, len(code))
 
 
 class _Recent:
