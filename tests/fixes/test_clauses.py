@@ -173,7 +173,7 @@ def test_the_offers_do_not_depend_on_whether_the_search_was_kept(offers, monkeyp
 
 
 def test_advice_that_does_not_end_is_stopped(offers, monkeypatch):
-    def endless(routine, brief):
+    def endless(*_):
         while True:
             deadline._deadlines[threading.get_ident()] = 0
 

@@ -13,7 +13,7 @@ from dfyaudit.audit.allowances import allowances_in
 from dfyaudit.audit.trust import is_trusted_by_name
 from dfyaudit.audit.unit import Unit
 from dfyaudit.fixes import Advice, Fix, advise, allowance, contract_fixes, repairs, trust
-from dfyaudit.fixes.references import callees
+from dfyaudit.fixes.relevance import callees
 from dfyaudit.program.declarations import Declaration, Routine
 from dfyaudit.rules.judgement import Note
 from dfyaudit.syntax.outline import flatten
@@ -66,11 +66,12 @@ def _shown_notes(unit: Unit, declaration: Declaration) -> list[Note]:
 
 def _advice_on(unit: Unit, routine: Routine) -> Advice:
     # The routine's own fingerprint leaves out the functions that it does not use yet.
-    in_scope = (spelling.encode() + function.fingerprint for spelling, function in callees(routine))
+    functions = callees(routine)
+    in_scope = (repr(callee).encode() + callee.function.fingerprint for callee in functions)
     key = b"".join((unit.judgement_key(routine), *in_scope))
     if key not in _advice:
         try:
-            _advice[key] = deadline.in_time(lambda: advise(routine, unit.brief(routine))) or Advice()
+            _advice[key] = deadline.in_time(lambda: advise(routine, unit.brief(routine), functions)) or Advice()
         except Exception:  # Ill-typed programs reach the evaluator, and can make it fail in any way.
             _log.debug("No advice on %s", routine.name, exc_info=True)
             _advice[key] = Advice()

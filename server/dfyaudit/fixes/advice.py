@@ -12,7 +12,8 @@ from msgspec import Struct
 from dfyaudit.fixes.examples import Recording, recordings
 from dfyaudit.fixes.hints import Hints
 from dfyaudit.fixes.patterns import likely_clauses, likely_conditions
-from dfyaudit.fixes.references import callees, conditions, reached, references
+from dfyaudit.fixes.references import applicable, conditions, references
+from dfyaudit.fixes.relevance import Callee
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
 from dfyaudit.fixes.wording import joined, negated
@@ -26,6 +27,7 @@ from dfyaudit.search.worth import is_hollow
 _REFERENCES, _ADDITIONS = 2, 2
 _LONGEST_COMPLETION = 4
 _RESCUES = 2
+_FUNCTIONS, _STRANGERS = 8, 3
 _GUESSES, _GUESS_STEPS = 120, 30_000
 
 
@@ -47,25 +49,25 @@ class Proposal(Struct, frozen=True):
     """It says what the contract says already, so the proof stands."""
 
 
-def advise(routine: Routine, brief: Brief) -> Advice:
+def advise(routine: Routine, brief: Brief, callees: list[Callee]) -> Advice:
     with examined(routine, brief) as case:
-        return _advice(case)
+        return _advice(case, callees)
 
 
-def _advice(case: Case) -> Advice:
+def _advice(case: Case, callees: list[Callee]) -> Advice:
     if case.contradictory or not (case.needs_contract or case.transparent):
         return Advice()
     sieve = Sieve(case)
-    proposals = _Adviser(sieve).proposals() if case.needs_contract and sieve.runs else []
+    proposals = _Adviser(sieve, callees).proposals() if case.needs_contract and sieve.runs else []
     inline = [n for n, worth in enumerate(case.clauses) if worth in case.real and case.is_own(worth.clause)]
     return Advice(tuple(proposals), tuple(recordings(sieve)), tuple(inline) if case.bound == "inline" else ())
 
 
 class _Adviser:
-    def __init__(self, sieve: Sieve) -> None:
+    def __init__(self, sieve: Sieve, callees: list[Callee]) -> None:
         self.sieve, self.case, self.routine = sieve, sieve.case, sieve.routine
         self.words, self.hints = Vocabulary(sieve), Hints(sieve.routine)
-        self.specs = [callee for callee in callees(self.routine) if self.case.is_spec(callee.function)]
+        self.specs = [callee for callee in callees if self.case.is_spec(callee.function)]
         self.stated = conjuncts(self.routine.ensures)
         self._ensured = _called(self.routine.ensures)
         self.pool: dict[str, Candidate | None] = {}
@@ -89,7 +91,7 @@ class _Adviser:
         unused = [callee for callee in self.specs if callee.function in self._unused]
         if self.hints.has_branches and sieve.is_uniform:
             cases = filter(None, map(sieve.read, chain(conditions(self.words, unused), self.hints.branches())))
-            if case := next((case for case in cases if not self.words.is_result(case)), None):
+            if case := next((case for case in cases if not sieve.is_result(case)), None):
                 sieve.aim_at(case)
         # If a body that branches always gave one result, the inputs missed a branch, and anything may seem to hold.
         blind = sieve.is_partial or (self.hints.has_branches and sieve.is_uniform)
@@ -97,14 +99,23 @@ class _Adviser:
         specs = [callee for callee in self.specs if not (blind and callee.function in self._subordinate)]
         if (specs or sieve.open) and not wary:
             self._try(self._in_their_cases(self.hints.claims()))
-        if specs:
-            self._try(references(self.words, specs, unused, self._premises))
+        for strangers, most in ((False, _FUNCTIONS), (True, _STRANGERS)):
+            group = list(islice(applicable(self.words, (c for c in specs if c.is_stranger == strangers)), most))
+            if group and not (strangers and self._is_served):
+                premises = [premise for premise in self._premises if premise.of_result or not strangers]
+                self._try(references(self.words, group, unused, premises))
         if sieve.open and not wary:
             self._try(self._in_their_cases(self.hints.branches()))
             if not any(c and not sieve.open & ~c.rejects and self._is_sound(c) for c in self.pool.values()):
                 self._try(likely_clauses(self.words, self.hints))
                 self._try(self._in_their_cases(likely_conditions(self.words)))
         self._try(self._guarded())
+
+    @property
+    def _is_served(self) -> bool:
+        """Whether a spec predicate is bound and no gap is left, given the guesses so far."""
+        binding = [c for c in self.pool.values() if c and _functions(c)]
+        return bool(binding or self.case.bound == "pass") and not self.sieve.open & ~_rejected(binding)
 
     def _guarded(self) -> Iterator[str]:
         """The best guesses that only rare runs break, under the premises that only rare runs fail to meet."""
@@ -168,12 +179,12 @@ class _Adviser:
     @cached_property
     def _subordinate(self) -> set[Declaration]:
         """What another function or the contract calls already is less likely to be the missing specification."""
-        helpers = {used for _, function in self.specs for used in function.uses if used is not function}
+        helpers = {callee.function for callee in self.specs if callee.is_part}
         return helpers | self._ensured | _called(self.routine.requires)
 
     @cached_property
     def _unused(self) -> set[Routine]:
-        return {function for _, function in self.specs} - self._subordinate - set(reached(self.routine))
+        return {callee.function for callee in self.specs if not (callee.is_reached or callee.is_part)}
 
     def _best(self, candidates: list[Candidate], most: int, among: int) -> list[Candidate]:
         """Of several that reject nothing `among` the wrong results that a better one does not, only that one."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nsmallest
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
+from dfyaudit.fixes.relevance import Callee
 from dfyaudit.fixes.sieve import Blank, Phrase
 from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
 from dfyaudit.fixes.wording import joined, stated
@@ -22,27 +23,11 @@ _COMBINATIONS = 400
 _INNER_CALLS = 3
 
 
-class Callee(NamedTuple):
-    spelling: str
-    function: Routine
-
-
 class Argument(NamedTuple):
     text: str
     type: Type
     cost: float = 0
     """How far-fetched it is."""
-
-
-def callees(routine: Routine) -> list[Callee]:
-    """The functions that an `ensures` here can call, on a parameter or a result if they need a receiver."""
-    found = [Callee(*visible) for visible in routine.visible_functions()]
-    for variable in (*routine.outs, *routine.parameters):
-        definition = definition_of(variable.type)
-        for name, member in definition.members.items() if definition else ():
-            if isinstance(member, Routine) and member.is_function and not member.static:
-                found.append(Callee(f"{variable.name}.{name}", member))
-    return [callee for callee in found if not (routine.is_function and routine in reached(callee.function))]
 
 
 def references(
@@ -98,6 +83,14 @@ def _with_fresh_footprint(call: Phrase, callee: Callee, routine: Routine) -> Ite
                 yield f"{call.text} && fresh({name} - old({name}))"
 
 
+def applicable(words: Vocabulary, specs: Iterable[Callee]) -> Iterator[Callee]:
+    """Those that have an argument here for each parameter."""
+    types = {INT, *(term.type for _, term in words.operands), *(row.element for row in words.rows)}
+    for callee in specs:
+        if all(any(_fits(type, parameter.type) for type in types) for parameter in callee.function.parameters):
+            yield callee
+
+
 def conditions(words: Vocabulary, specs: Sequence[Callee]) -> Iterator[str]:
     """The likeliest application of each predicate to the inputs."""
     arguments = [Argument(text, term.type, _remoteness(text)) for text, term in words.inputs]
@@ -106,15 +99,14 @@ def conditions(words: Vocabulary, specs: Sequence[Callee]) -> Iterator[str]:
 
 
 def _equations(call: Phrase, words: Vocabulary, premises: list[Premise]) -> Iterator[str]:
-    sieve, of_result = words.sieve, words.is_result(call.term)
+    sieve, of_result = words.sieve, words.sieve.is_result(call.term)
     others = [*words.operands, *words.lengths] if of_result else [*words.results, *words.lengths]
-    values = list(sieve.values(call.term))
     for other in others:
-        if base(other.term.type) == base(call.term.type) and (of_result or words.is_result(other.term)):
-            pairs = zip(values, sieve.values(other.term), strict=True)
+        if base(other.term.type) == base(call.term.type) and (of_result or words.sieve.is_result(other.term)):
+            pairs = zip(sieve.values(call.term), sieve.values(other.term), strict=True)
             agreements = sum(mine == theirs and not isinstance(mine, Blank) for mine, theirs in pairs)
             text = joined("==", *((call.text, other.text) if of_result else (other.text, call.text)))
-            if agreements * 3 >= len(values) and (equation := sieve.phrase(text)):
+            if agreements * 3 >= len(sieve.runs) and (equation := sieve.phrase(text)):
                 yield from in_its_cases(sieve, equation, premises)
 
 
@@ -183,11 +175,3 @@ def _fits(actual: Type, expected: Type) -> bool:
     if actual.arguments and expected.arguments:
         same = type(actual) is type(expected) and getattr(actual, "kind", "") == getattr(expected, "kind", "")
     return same and all(map(_fits, actual.arguments, expected.arguments))
-
-
-def reached(routine: Routine) -> list[Routine]:
-    """It, and all that it calls or names, directly or not."""
-    found = [routine]
-    for user in found:
-        found += (used for used in user.uses if isinstance(used, Routine) and used not in found)
-    return found

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 from dfyaudit.evaluate import Returned, Undefined, Unknown
@@ -16,10 +16,11 @@ from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL
+from dfyaudit.program.variables import free_in
 from dfyaudit.rules.case import Case
 from dfyaudit.search.candidates import guesses, near
 from dfyaudit.search.outcomes import Open
-from dfyaudit.search.reading import is_opaque
+from dfyaudit.search.reading import changes_state, is_opaque, reads_result
 from dfyaudit.search.study import Trial
 from dfyaudit.search.variants import interleaved
 from dfyaudit.solve import Model
@@ -28,6 +29,7 @@ from dfyaudit.syntax import ParseError, tree
 _RUNS, _RUN_STEPS = 60, 10_000
 _ALL_RUNS, _ALL_RUN_STEPS = 160, 16_000
 _SCREENING_RUNS = 16
+_FEW_OUTCOMES = 4
 _CHOICES = 3
 _FEWEST_RUNS, _TRIALS_PER_RUN = 3, 8
 _OPEN_RESULTS, _CLOSED_RESULTS, _RESULT_STEPS = 30, 16, 8_000
@@ -79,6 +81,8 @@ class Sieve:
         """Whether hardly any input was found that meets the `requires`."""
         self._aimed: list[Sample] = []
         self._phrases: dict[str, Phrase | None] = {}
+        self._known: dict[Term, Iterator[Value]] = {}
+        self._results: dict[Term, bool] = {}
         self._survivors: dict[str, bool] = {}
 
     def aim_at(self, condition: Term) -> None:
@@ -93,6 +97,7 @@ class Sieve:
             if isinstance(trial.run, Returned) and not trial.run.filled:
                 self._aimed.append(Sample(trial, trial.run.exit))
                 self.runs.insert(0, self._aimed[-1])
+                self._known.clear()
 
     def read(self, condition: str) -> Term | None:
         """None unless it parses, resolves and is well typed."""
@@ -105,10 +110,22 @@ class Sieve:
             self._phrases[expression] = _resolved(expression, self.routine)
         return self._phrases[expression]
 
-    def values(self, term: Term, samples: Iterable[Sample] | None = None) -> Iterator[Value]:
-        """By default on `runs`. A term that proves costly is unknown from then on."""
+    def is_result(self, term: Term) -> bool:
+        """Whether anything that the body does could change its value."""
+        if term not in self._results:
+            possible = changes_state(self.routine) or not free_in(term).isdisjoint(self.routine.outs)
+            self._results[term] = possible and reads_result(term, self.routine)
+        return self._results[term]
+
+    def values(self, term: Term) -> Iterator[Value]:
+        """On `runs`, each worked out once, and only when it is asked for."""
+        self._known[term], found = tee(self._known.get(term) or self._values(term, self.runs))
+        return found
+
+    def _values(self, term: Term, samples: Iterable[Sample]) -> Iterator[Value]:
+        """A term that proves costly is unknown from then on."""
         evaluator, allowance = self.study.evaluator, _STEPS_PER_QUESTION
-        for trial, result in self.runs if samples is None else samples:
+        for trial, result in samples:
             spent, value = evaluator.spent, Blank.UNKNOWN
             try:
                 if allowance > 0:
@@ -123,20 +140,20 @@ class Sieve:
 
     def weigh(self, condition: str) -> Candidate | None:
         """None unless it holds on `runs`, and is false of some result."""
-        if (term := self.read(condition)) is None or not self._holds(term, self.runs, len(self.runs) // 3):
+        if (term := self.read(condition)) is None or not _holds(self.values(term), len(self.runs) // 3):
             return None
         candidate = self.measure(condition, term)
         return candidate if candidate.rejects else None
 
     def measure(self, text: str, term: Term) -> Candidate:
-        values = list(self.values(term, self.wrong))
+        values = list(self._values(term, self.wrong))
         return Candidate(text, term, mask(v is False for v in values), mask(v is Blank.UNDEFINED for v in values))
 
     def survives(self, candidate: Candidate) -> bool:
         """The last and dearest test: many more runs. With none at all, it has to follow from the contract."""
         if candidate.text not in self._survivors:
             self._survivors[candidate.text] = (
-                self._holds(candidate.term, self._all_runs, 0)
+                _holds(self._values(candidate.term, self._all_runs))
                 if self.from_body
                 else not candidate.rejects & self.open and self.study.proves(candidate.term, *self.study.ensures)
             )
@@ -144,7 +161,7 @@ class Sieve:
 
     def rarely_fails(self, term: Term) -> bool:
         """Whether it is true of all `runs`, but not of all the many more."""
-        return self.from_body and self._holds(term, self.runs, 0) and not self._holds(term, self._all_runs, 0)
+        return self.from_body and _holds(self.values(term)) and not _holds(self._values(term, self._all_runs))
 
     @property
     def is_uniform(self) -> bool:
@@ -185,23 +202,26 @@ class Sieve:
     @cached_property
     def _all_runs(self) -> list[Sample]:
         runs = list(self._aimed)
-        for trial in self.study.affordable(_ALL_RUNS, _ALL_RUN_STEPS):
+        # Where results are few, as with yes or no, a wrong clause can agree with the body for a long time.
+        count = _ALL_RUNS if len(set(map(_outcome, self.runs))) <= _FEW_OUTCOMES else _RUNS
+        for trial in self.study.affordable(count, _ALL_RUN_STEPS):
             seeds = range(1, _CHOICES + 1) if isinstance(trial.run, Returned) and trial.run.chose else ()
             again = (self.study.evaluator.run(self.routine, trial.entry, seed=seed) for seed in seeds)
             runs += [Sample(trial, run.exit) for run in (trial.run, *again) if isinstance(run, Returned)]
         return runs
 
-    def _holds(self, term: Term, samples: list[Sample], least: int) -> bool:
-        confirmed = 0
-        for value in self.values(term, samples):
-            if value is False or value is Blank.UNDEFINED:
-                return False
-            confirmed += value is True
-        return confirmed > least
-
 
 def mask(flags: Iterable[bool]) -> int:
     return sum(flag << place for place, flag in enumerate(flags))
+
+
+def _holds(values: Iterable[Value], least: int = 0) -> bool:
+    confirmed = 0
+    for value in values:
+        if value is False or value is Blank.UNDEFINED:
+            return False
+        confirmed += value is True
+    return confirmed > least
 
 
 def _resolved(expression: str, routine: Routine) -> Phrase | None:
@@ -223,12 +243,16 @@ def _accepted_guesses(trials: list[Trial]) -> Iterator[Sample]:
 
 def _varied(runs: list[Sample]) -> list[Sample]:
     """A few, among which a rare outcome has its place. Large ones lead, as they refute a guess soonest."""
-    by_outcome = defaultdict[str, list[int]](list)
-    for number, (trial, result) in enumerate(runs):
-        by_outcome[repr(trial.spelled_result(result))].append(number)
+    by_outcome = defaultdict[Value, list[int]](list)
+    for number, run in enumerate(runs):
+        by_outcome[_outcome(run)].append(number)
     numbers = chain(range(len(runs))[: _SCREENING_RUNS // 3], interleaved(*map(iter, by_outcome.values())))
     chosen = [runs[number] for number in list(dict.fromkeys(numbers))[:_SCREENING_RUNS]]
     return sorted(chosen, key=lambda run: -run.trial.weight)
+
+
+def _outcome(run: Sample) -> Value:
+    return tuple(run.trial.outcome(run.result).items())
 
 
 def _others(run: Sample) -> Iterator[Sample]:

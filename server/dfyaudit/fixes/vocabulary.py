@@ -14,7 +14,7 @@ from dfyaudit.fixes.sieve import Blank, Phrase, Sieve, mask
 from dfyaudit.fixes.wording import bare, free_names, joined, negated, parsed, stated, unused
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL, INT, STRING, Array, Collection, Datatype, Product, Reference, Type, base
-from dfyaudit.search.reading import changes_state, reads_heap, reads_result
+from dfyaudit.search.reading import changes_state, reads_heap
 from dfyaudit.syntax import tree
 
 _MOST_OPERANDS = 30
@@ -68,7 +68,7 @@ class Vocabulary:
 
     @cached_property
     def results(self) -> list[Phrase]:
-        return [operand for operand in self.operands if self.is_result(operand.term)]
+        return [operand for operand in self.operands if self.sieve.is_result(operand.term)]
 
     @cached_property
     def inputs(self) -> list[Phrase]:
@@ -81,15 +81,12 @@ class Vocabulary:
             if isinstance(shape := base(term.type), Collection) and shape.kind == "seq":
                 array = text.removeprefix("old(").partition("[..]")[0] if "[..]" in text else None
                 length = f"{array}.Length" if array else f"|{text}|"
-                found.append(Row(text.removesuffix("[..]"), length, text, shape.element, self.is_result(term)))
+                found.append(Row(text.removesuffix("[..]"), length, text, shape.element, self.sieve.is_result(term)))
         return found
 
     @cached_property
     def lengths(self) -> list[Phrase]:
         return self._phrases(dict.fromkeys(row.length for row in self.rows))
-
-    def is_result(self, term: Term) -> bool:
-        return reads_result(term, self.routine)
 
     def premises(self, more: Iterable[str]) -> list[Premise]:
         """Conditions that hold on some runs and not on others; of those that agree on all runs, the first."""
@@ -98,7 +95,7 @@ class Vocabulary:
             if len(found) < _MOST_PREMISES and (term := self.sieve.read(condition)):
                 values = list(self.sieve.values(term))
                 if set(values) == {True, False}:
-                    found.append(Premise(condition, mask(values), self.is_result(term)))
+                    found.append(Premise(condition, mask(values), self.sieve.is_result(term)))
         every = (1 << len(self.sieve.runs)) - 1
         found += [Premise(negated(text), every & ~true, of_result) for text, true, of_result in found]
         return list({(premise.true, premise.of_result): premise for premise in reversed(found)}.values())[::-1]
@@ -147,9 +144,12 @@ class Vocabulary:
 
 def in_its_cases(sieve: Sieve, condition: Phrase, premises: list[Premise]) -> Iterator[str]:
     """The condition as it stands if the body always meets it; otherwise tied to the cases in which the body does."""
+    of_result = sieve.is_result(condition.term)
+    if not _may_hold(sieve.values(condition.term), [p for p in premises if of_result or p.of_result]):
+        return
     values = list(sieve.values(condition.term))
     true, false, unknown = (mask(value is wanted for value in values) for wanted in (True, False, Blank.UNKNOWN))
-    of_result, every = reads_result(condition.term, sieve.routine), (1 << len(values)) - 1
+    every = (1 << len(values)) - 1
     if not false and true | unknown == every:
         yield from [condition.text] * of_result
         return
@@ -164,6 +164,18 @@ def in_its_cases(sieve: Sieve, condition: Phrase, premises: list[Premise]) -> It
         covering = [p for p in related if not p.true & ~(holds | unknown) and (p.true & holds).bit_count() > 1]
         if covering:
             yield joined("==>", max(covering, key=lambda premise: premise.true.bit_count()).text, text)
+
+
+def _may_hold(values: Iterable[Value], premises: list[Premise]) -> bool:
+    """Whether a condition has one value on all the runs of some case. Most guesses are ruled out in a few runs."""
+    cases, true, false = [-1, *(premise.true for premise in premises)], 0, 0
+    for place, value in enumerate(values):
+        true |= (value is True or value is Blank.UNDEFINED) << place
+        false |= (value is False or value is Blank.UNDEFINED) << place
+        cases = [case for case in cases if not (case & true and case & false)]
+        if not cases or (false and not premises):
+            return False
+    return True
 
 
 def _parts(whole: Phrase) -> Iterator[str]:
