@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from msgspec import Struct, structs
 
 from dfyaudit.program.types import BOOL, Instantiation, Type
-from dfyaudit.syntax.tree import Span
+from dfyaudit.syntax.tree import Span, held_by
 
 if TYPE_CHECKING:
     from dfyaudit.program.declarations import Const, Constructor, Field, Routine
@@ -285,11 +285,7 @@ def operands_of(op: str, term: Term) -> list[Term]:
 
 
 def children(part: Part) -> Iterator[Part]:
-    for field in structs.astuple(part):
-        if isinstance(field, Part):
-            yield field
-        elif type(field) is tuple:
-            yield from (item for item in field if isinstance(item, Part))
+    return held_by(part, Part)
 
 
 def walk(part: Part) -> Iterator[Part]:

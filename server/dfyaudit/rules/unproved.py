@@ -23,9 +23,7 @@ class Assumption(NamedTuple):
 
 
 def switched_off(declaration: Declaration) -> bool:
-    """Dafny ignores the attribute on a module or a class, and verifies the members all the same."""
-    attribute = declaration.attribute("verify")
-    return attribute is not None and _says_false(attribute)
+    return _off_switch(declaration) is not None
 
 
 def is_foreign(routine: Routine) -> bool:
@@ -51,8 +49,14 @@ _SWITCHES = {
 }
 
 
+def _off_switch(declaration: Declaration) -> tree.Attribute | None:
+    """Dafny ignores the attribute on a module or a class, and verifies the members all the same."""
+    attribute = declaration.attribute("verify")
+    return attribute if attribute and _says_false(attribute) else None
+
+
 def _in_attributes(declaration: Declaration) -> Iterator[Assumption]:
-    if (verify := declaration.attribute("verify")) and _says_false(verify):
+    if verify := _off_switch(declaration):
         yield Assumption(verify.span, "{:verify false}", "switches verification off, so nothing here is proved")
     for switch, consequence in _SWITCHES.items():
         if (attribute := declaration.attribute(switch)) and not _says_false(attribute):

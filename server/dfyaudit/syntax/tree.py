@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct, structs
+
+T = TypeVar("T")
 
 
 class Span(NamedTuple):
@@ -31,11 +33,16 @@ class Node(Struct, frozen=True, eq=False, kw_only=True):
 
 
 def children(node: Node) -> Iterator[Node]:
-    for field in structs.astuple(node):
-        if isinstance(field, Node):
+    return held_by(node, Node)
+
+
+def held_by(record: Struct, kind: type[T]) -> Iterator[T]:
+    """The values of this kind that are its fields, or stand in a tuple there."""
+    for field in structs.astuple(record):
+        if isinstance(field, kind):
             yield field
         elif type(field) is tuple:
-            yield from (item for item in field if isinstance(item, Node))
+            yield from (item for item in field if isinstance(item, kind))
 
 
 def walk(node: Node) -> Iterator[Node]:
