@@ -12,7 +12,7 @@ from msgspec import Struct
 Severity = Literal["error", "warning", "info", "hint"]
 Kind = Literal["method", "constructor", "function", "predicate", "lemma", "iterator"]
 Verified = Literal["pass", "fail", "conditional", "skipped", "inconclusive", "not-run"]
-Bound = Literal["pass", "inline", "fail", "n/a"]
+Bound = Literal["pass", "inline", "fail", "unknown", "n/a"]
 Captured = Literal["pass", "pinned", "loose", "fail", "unknown", "n/a"]
 
 

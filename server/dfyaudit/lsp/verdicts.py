@@ -12,7 +12,7 @@ _VERIFIED = {
     "inconclusive": "? verification inconclusive",
     "not-run": "? not verified yet",
 }
-_BOUND = {"pass": "✓ bound", "inline": "△ written inline", "fail": "✗ not bound"}
+_BOUND = {"pass": "✓ bound", "inline": "△ written inline", "fail": "✗ not bound", "unknown": "? binding unknown"}
 _CAPTURED = {
     "pass": "✓ captured",
     "pinned": "△ pinned",

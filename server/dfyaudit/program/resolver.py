@@ -23,6 +23,7 @@ Names = Mapping[str, Variable | Term]
 MOST_PASSES = 12
 LARGEST_REPEATED = 2_000
 TOO_DEEP = "nesting that is too deep"
+TOO_HARD = "types that are too hard to infer"
 
 
 class Resolver:
@@ -59,7 +60,7 @@ class Resolver:
                     self._finish()
                     mentions.include(self.mentions)
                     return result
-            reason = "types that are too hard to infer"
+            reason = TOO_HARD
         except RecursionError:
             reason = TOO_DEEP
         mentions.include(self.mentions)

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from dfyaudit.evaluate import Unknown
 from dfyaudit.program.declarations import Clause, Declaration, Routine
-from dfyaudit.program.terms import Term, Variable
+from dfyaudit.program.resolver import TOO_DEEP, TOO_HARD
+from dfyaudit.program.terms import Term, Unresolved, Variable
 from dfyaudit.report import Bound, Captured, Severity, Witness
 from dfyaudit.rules.judgement import Place
 from dfyaudit.rules.phrases import one_line
@@ -130,7 +131,11 @@ class Case:
         if not self.needs_contract:
             judged = self.routine.ensures and (self.routine.kind == "lemma" or self.transparent)
             return "fail" if judged and not self.real else "n/a"
-        return "pass" if any(worth.binds for worth in self.real) else "inline" if self.real else "fail"
+        if any(worth.binds for worth in self.real):
+            return "pass"
+        if not self.real:
+            return "fail"
+        return "unknown" if all(_is_past_a_limit(worth.clause.term) for worth in self.real) else "inline"
 
     @cached_property
     def infeasible(self) -> Trial | None:
@@ -204,6 +209,10 @@ class Case:
         """The clause's text, or that of a term in it, on one line."""
         span = term.span if term else clause.syntax.expressions[0].span
         return one_line(span.of(clause.home.entry.text))
+
+
+def _is_past_a_limit(term: Term) -> bool:
+    return isinstance(term, Unresolved) and term.reason in (TOO_DEEP, TOO_HARD)
 
 
 def definition_of(declaration: Declaration) -> Place:

@@ -38,7 +38,7 @@ def of_bound(case: Case) -> str:
     match case.bound:
         case "pass":
             return f"binds to {listed(dict.fromkeys(f.short_name for worth in case.real for f in worth.binds))}"
-        case "inline" if case.unreadable:
+        case "inline" | "unknown" if case.unreadable:
             return "part of the ensures could not be resolved"
         case "inline":
             return (

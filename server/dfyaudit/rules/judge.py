@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec import structs
 
 from dfyaudit.program.declarations import Declaration, Routine
+from dfyaudit.report import Bound
 from dfyaudit.rules import evidence
 from dfyaudit.rules.case import Brief, Case, Remark, examined
 from dfyaudit.rules.catalog import Rule, catalog
@@ -23,9 +24,11 @@ def judge(declaration: Declaration, brief: Brief, *, search: bool) -> Judgement:
             notes=tuple(_note(rule, remark, declaration) for remark in unproved_assumption.remarks(declaration))
         )
     except (RecursionError, MemoryError):
-        return unjudged(declaration, "not analysed because it is too large")
+        reason = "not analysed because it is too large"
     except Exception as error:  # Ill-typed programs reach the evaluator, and can make it fail in any way.
-        return unjudged(declaration, f"the audit could not handle this declaration ({type(error).__name__}: {error})")
+        reason = f"the audit could not handle this declaration ({type(error).__name__}: {error})"
+    earlier = judge(declaration, brief, search=False) if search else None
+    return unjudged(declaration, reason, earlier)
 
 
 def is_infeasible(routine: Routine) -> bool:
@@ -59,8 +62,10 @@ def _note(rule: Rule, remark: Remark, declaration: Declaration) -> Note:
 
 def unjudged(declaration: Declaration, reason: str, earlier: Judgement | None = None) -> Judgement:
     """Neither praise nor blame, beyond what layer 2 said `earlier`; and a note, so that the gap is never silent."""
-    method = isinstance(declaration, Routine) and declaration.kind in ("method", "constructor")
-    known = earlier or Judgement(bound="inline" if method else "n/a", captured="unknown")
+    if earlier and earlier.settled:
+        return earlier
+    bound: Bound = "unknown" if isinstance(declaration, Routine) else "n/a"
+    known = earlier or Judgement(bound=bound, bound_evidence=reason, captured="unknown")
     place = Place(declaration.key, declaration.entry.decl.name_span)
     note = Note("not-audited", "info", f"{declaration.short_name} has no verdict: {reason}", place)
     return structs.replace(known, reason=reason, captured_evidence=reason, notes=(*known.notes, note), settled=True)
