@@ -16,6 +16,7 @@ from dfyaudit.program.statements import (
     Block,
     Branch,
     Check,
+    Choose,
     For,
     Forall,
     Havoc,
@@ -29,7 +30,7 @@ from dfyaudit.program.statements import (
     Unmodelled,
     When,
 )
-from dfyaudit.program.terms import Guarded, Term, Variable, conjunction, walk
+from dfyaudit.program.terms import Guarded, Part, Term, Unresolved, Variable, conjunction, walk
 from dfyaudit.program.types import BOOL
 from dfyaudit.syntax import tree
 from dfyaudit.syntax.tree import Span
@@ -65,9 +66,9 @@ def statement(resolver: Resolver, syntax: tree.Stmt) -> list[Statement]:
 
 def in_expression(resolver: Resolver, syntax: tree.StmtExpr) -> Term:
     before, body = statement(resolver, syntax.statement), resolver.term(syntax.body)
-    match before:
-        case [Check(keyword, condition)]:
-            return Guarded(keyword, condition, body, type=body.type, span=syntax.span)
+    for check in reversed(before):
+        if isinstance(check, Check):
+            body = Guarded(check.keyword, check.condition, body, type=body.type, span=syntax.span)
     return body
 
 
@@ -96,11 +97,23 @@ def _proved(case: Callable[[Resolver, Any], list[Statement]]) -> Callable[[Resol
     def resolve(resolver: Resolver, syntax: Any) -> list[Statement]:
         statements = case(resolver, syntax)
         resolver.attributes(getattr(syntax, "attributes", ()))
-        if syntax.proof is not None:
-            block(resolver, syntax.proof)
-        return statements
+        return statements if syntax.proof is None else [*_dropped(block(resolver, syntax.proof)), *statements]
 
     return resolve
+
+
+def _dropped(proof: Block) -> list[Statement]:
+    """What is left of a proof: nothing, unless it assumes something, which a run then cannot check."""
+    if not any(map(_assumes, walk(proof))):
+        return []
+    return [Check("assume", Unresolved("an assumption inside a proof", type=BOOL, span=proof.span), span=proof.span)]
+
+
+def _assumes(part: Part) -> bool:
+    match part:
+        case Check("assume") | Guarded("assume") | Choose(assumed=True) | Unmodelled():
+            return True
+    return False
 
 
 def _check(resolver: Resolver, syntax: tree.CheckStmt) -> list[Statement]:
@@ -228,7 +241,7 @@ def _forall(resolver: Resolver, syntax: tree.ForallStmt) -> list[Statement]:
     parts = list(walk(body))
     changes = any(isinstance(part, Assign | Unmodelled) or _calls_method(part) for part in parts)
     if syntax.clauses or not changes:
-        return []
+        return _dropped(body)
     conditions = [range] if range else []
     while True:
         match body.statements:
@@ -263,8 +276,7 @@ def _calc(resolver: Resolver, syntax: tree.CalcStmt) -> list[Statement]:
     lines = [resolver.term(line) for line in syntax.lines]
     for line in lines[1:]:
         resolver.inference.agree(lines[0].type, line.type)
-    _sequence(resolver, syntax.hints, syntax.span)
-    return []
+    return _dropped(_sequence(resolver, syntax.hints, syntax.span))
 
 
 def _skeleton(resolver: Resolver, syntax: tree.Skeleton) -> list[Statement]:

@@ -73,3 +73,27 @@ method {:extern} Conjure() returns (n: Nothing)
 module {:verify false} StillChecked {
   lemma Plain(n: nat) ensures n + 1 > 0 {}
 }
+
+// What a proof assumes holds after it too, so these inputs may be ones that it rules out.
+//: unproved-assumption
+method AssumesInAHint(x: int) {
+  calc { x; { assume {:axiom} x == 0; } 0; }
+  assert x == 0;
+}
+
+//: unproved-assumption
+method AssumesInAProof(x: int) {
+  assert x > 0 by { assume {:axiom} x > 5; }
+}
+
+//: unproved-assumption
+lemma AssumesForAll(s: seq<int>)
+  ensures forall i | 0 <= i < |s| :: s[i] > 0
+{
+  forall i | 0 <= i < |s| ensures s[i] > 0 { assume {:axiom} s[i] > 5; }
+}
+
+//: failing-input
+method AssumesNothing(x: int) {
+  assert x > 0 by { assert x + 0 == x; }
+}
