@@ -95,7 +95,9 @@ def rejects(trial: Trial, result: State | None, name: str) -> Argument:
     broken = result and trial.broken_clause(result)
     count = clauses.index(broken) + 1 if broken else len(clauses)
     witness.follow(clauses[:count])
-    return witness.legal_and([not_all(witness.contract.ensures[:count])])
+    argument = witness.legal_and([not_all(witness.contract.ensures[:count])])
+    # That every result meets the clauses does not show that the types allow any.
+    return argument if result else structs.replace(argument, refutes=False)
 
 
 def returns(trial: Trial, result: State, name: str) -> Argument:

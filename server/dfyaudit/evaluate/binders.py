@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from dfyaudit.evaluate.anatomy import all_values
-from dfyaudit.evaluate.guards import facts
+from dfyaudit.evaluate.guards import Fact, facts
 from dfyaudit.evaluate.machine import Code, Exhausted, Scope, Undefined, Unknown
 from dfyaudit.evaluate.ranges import Finder, Ranges
 from dfyaudit.evaluate.values import Map, Value
 from dfyaudit.program import terms as t
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import Datatype, Reference, base
+from dfyaudit.program.types import Array, Datatype, Reference, Type, base
 from dfyaudit.program.variables import free_in
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Search = Callable[[Scope, Code], bool]
 """Binds the variables in turn until the given code is true. Raises `Unknown` if it never was, but might have been."""
+TypeTest = Callable[[Type, Value], bool]
 
 
 def quantifier(expressions: Expressions, term: t.Quantifier) -> Code:
@@ -35,15 +36,15 @@ def comprehension(expressions: Expressions, term: t.Comprehension) -> Code:
     parts = expressions.compile_all((term.element, term.value) if term.value else (term.element,))
     collect = collector(expressions, term.variables, term.range, parts)
     if term.value:
-        return lambda scope: Map(collect(scope))
-    return lambda scope: frozenset([element for (element,) in collect(scope)])
+        return lambda scope: Map(collect(scope, []))
+    return lambda scope: frozenset([element for (element,) in collect(scope, [])])
 
 
 def such_that(expressions: Expressions, term: t.LetSuchThat) -> Code:
     collect = collector(expressions, term.variables, term.condition, expressions.compile(term.body))
 
     def choice(scope: Scope) -> Value:
-        values = collect(scope)
+        values = collect(scope, [])
         if not values:
             raise Undefined("chooses a value where there is none", term.span)
         if values.count(values[0]) != len(values):
@@ -54,24 +55,18 @@ def such_that(expressions: Expressions, term: t.LetSuchThat) -> Code:
 
 
 def collector(
-    expressions: Expressions, variables: Sequence[Variable], condition: Term, item: Code, *, some: bool = False
-) -> Callable[[Scope], list[Value]]:
-    """The item for every binding that meets the condition; with `some`, for as many as can be found."""
+    expressions: Expressions, variables: Sequence[Variable], condition: Term, item: Code
+) -> Callable[[Scope, list[Value]], list[Value]]:
+    """Adds to a list the item for every binding that meets the condition. If it fails, those found so far stay."""
     search, test = searcher(expressions, variables, condition), expressions.compile(condition)
 
-    def collect(scope: Scope) -> list[Value]:
-        found: list[Value] = []
-
+    def collect(scope: Scope, found: list[Value]) -> list[Value]:
         def note(scope: Scope) -> bool:
             if test(scope):
                 found.append(item(scope))
             return False
 
-        try:
-            search(scope, note)
-        except Unknown:
-            if not (some and found):
-                raise
+        search(scope, note)
         return found
 
     return collect
@@ -85,19 +80,43 @@ def searcher(expressions: Expressions, variables: Sequence[Variable], condition:
         nonlocal search
         if search is None:
             ranges = Ranges(expressions.machine, expressions.compile, set(free_in(condition)).difference(variables))
-            for variable, finder, sampler in reversed(list(ranges.plan(variables, facts(condition)))):
-                search = _loop(expressions, variable, finder, sampler, search)
+            known = facts(condition)
+            for variable, finder, sampler in reversed(list(ranges.plan(variables, known))):
+                search = _loop(expressions, variable, finder, sampler, _type_test(expressions, variable, known), search)
         return search(scope, visit) if search else bool(visit(scope))
 
     return planned
 
 
-def _loop(expressions: Expressions, variable: Variable, finder: Finder, sampler: Code, inner: Search | None) -> Search:
-    machine, type = expressions.machine, variable.type
-    # Candidates that were made up, or taken from a collection of a wider type, need not be of this one.
+def _type_test(expressions: Expressions, variable: Variable, known: list[Fact]) -> TypeTest | None:
+    """Candidates that were made up, or taken from a collection of a wider type, need not be of the variable's."""
+    type, membership = variable.type, expressions.membership
+    if isinstance(shape := base(type), Array | Reference) and shape.arguments and not _is_vouched_for(variable, known):
+        return lambda type, value: membership.is_instance(value, type)
     made_up = isinstance(type, Datatype) and all_values(type)
-    narrow = made_up or type != base(type) or type.arguments or isinstance(type, Reference)
-    contains = expressions.membership.contains if narrow else None
+    return membership.contains if made_up or type != shape or type.arguments or isinstance(type, Reference) else None
+
+
+def _is_vouched_for(variable: Variable, known: list[Fact]) -> bool:
+    """Whether it must be in a collection whose elements have its own type arguments."""
+    for term, holds in known:
+        match term:
+            case t.Op("in", (t.Var(member), source)) if holds and member is variable:
+                elements = base(source.type).arguments[:1]
+                if any(base(element).arguments == base(variable.type).arguments for element in elements):
+                    return True
+    return False
+
+
+def _loop(
+    expressions: Expressions,
+    variable: Variable,
+    finder: Finder,
+    sampler: Code,
+    contains: TypeTest | None,
+    inner: Search | None,
+) -> Search:
+    machine, type = expressions.machine, variable.type
 
     def loop(scope: Scope, visit: Code) -> bool:
         doubt = None

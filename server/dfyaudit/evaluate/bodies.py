@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import count, product
+from itertools import count, islice, product
 
 from dfyaudit.evaluate.anatomy import all_values, plainest
 from dfyaudit.evaluate.binders import collector
@@ -22,6 +22,7 @@ Slot = tuple[Value, Value]
 """Where an assignment goes: a scope, an array's cells or an object's fields, and the key in it."""
 
 _STEPS_PER_CHECK = 600
+_MOST_OFFERS = 27
 
 
 class Bodies:
@@ -78,7 +79,7 @@ class Bodies:
 
         def proof(scope: Scope) -> None:
             nonlocal code
-            if machine.depth or not (machine.spare > 0 or machine.careful):
+            if machine.depth or machine.steering or not (machine.spare > 0 or machine.careful):
                 return
             code = code or translate()
             fuel, machine.fuel = machine.fuel, _STEPS_PER_CHECK
@@ -163,11 +164,17 @@ class Bodies:
         return self.expressions.compile(term)
 
     def _anything(self, term: Term) -> Code:
+        machine, fits = self.machine, partial(self.expressions.membership.contains, term.type)
+
         def anything(scope: Scope) -> Value:
-            options = all_values(term.type) or [plainest(term.type)]
-            self.machine.chose = True
-            value = self.machine.choose(options)
-            return value if self.expressions.membership.contains(term.type, value) else UNSET
+            every = all_values(term.type)
+            options = [(value,) for value in every or [plainest(term.type)]]
+            if steering := machine.steering:
+                offers = [(value,) for value in steering.offers(term.type) if fits(value)]
+                options = steering.options(options, offers, complete=bool(every))
+            machine.chose = True
+            (value,) = machine.choose(options)
+            return value if fits(value) else UNSET
 
         return anything
 
@@ -240,7 +247,27 @@ class Bodies:
 
     def _options(self, variables: tuple[Variable, ...], condition: Term) -> Callable[[Scope], list[Value]]:
         values = self.expressions.compile_all([t.var(variable) for variable in variables])
-        return collector(self.expressions, variables, condition, values, some=True)
+        collect, test = collector(self.expressions, variables, condition, values), self.expressions.compile(condition)
+
+        def fits(scope: Scope, offer: tuple[Value, ...]) -> bool:
+            scope.update(zip(variables, offer, strict=True))
+            return all(self.expressions.membership.contains(v.type, scope[v]) for v in variables) and test(scope)
+
+        def options(scope: Scope) -> list[Value]:
+            found: list[Value] = []
+            complete = True
+            try:
+                collect(scope, found)
+            except Unknown:
+                if not found:
+                    raise
+                complete = False
+            if steering := self.machine.steering:
+                offers = islice(product(*(steering.offers(variable.type) for variable in variables)), _MOST_OFFERS)
+                return steering.options(found, [offer for offer in offers if fits(scope, offer)], complete=complete)
+            return found
+
+        return options
 
     def _choose(self, variables: tuple[Variable, ...], condition: Term, assumed: bool) -> Code:
         options = self._options(variables, condition)
@@ -326,7 +353,7 @@ class Bodies:
         collect = collector(self.expressions, statement.variables, statement.range, lambda at: (slot(at), value(at)))
 
         def forall(scope: Scope) -> None:
-            for place, result in collect(scope):
+            for place, result in collect(scope, []):
                 _store(place, result)
 
         return forall

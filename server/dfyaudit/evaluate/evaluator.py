@@ -11,7 +11,8 @@ from dfyaudit.evaluate.anatomy import plainest, stored, type_of
 from dfyaudit.evaluate.bodies import Bodies
 from dfyaudit.evaluate.expressions import Expressions
 from dfyaudit.evaluate.heaps import Region, region
-from dfyaudit.evaluate.machine import Exhausted, Machine, Scope, Undefined, Unknown
+from dfyaudit.evaluate.machine import Discarded, Exhausted, Machine, Scope, Undefined, Unknown
+from dfyaudit.evaluate.steering import Steering
 from dfyaudit.evaluate.values import UNSET, Heap, State, Value, copied
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.statements import Statement
@@ -45,6 +46,7 @@ class Stuck(Struct, frozen=True):
 
     reason: str
     exhausted: bool = False
+    discarded: bool = False
 
 
 Run = Returned | Broke | Stuck
@@ -90,12 +92,24 @@ class Evaluator:
         covered: Region = self._evaluate(region(self._expressions, frames), state, None, STEPS)
         return covered
 
-    def run(self, routine: Routine, entry: State, *, seed: int = 0, careful: bool = False, steps: int = STEPS) -> Run:
-        """`seed` steers free choices. A `careful` run is discarded if a callee does not keep its own contract."""
+    def run(
+        self,
+        routine: Routine,
+        entry: State,
+        *,
+        seed: int = 0,
+        steering: Steering | None = None,
+        careful: bool = False,
+        steps: int = STEPS,
+    ) -> Run:
+        """Free choices take their first option, unless a `seed` makes them random or `steering` leads them.
+
+        A `careful` run is discarded if a callee does not keep its own contract.
+        """
         machine, heap = self._machine, copied(entry.heap)
 
         def execute(scope: Scope) -> Scope:
-            machine.careful, machine.choices = careful, Random(seed) if seed else None
+            machine.careful, machine.steering, machine.choices = careful, steering, Random(seed) if seed else None
             if isinstance(routine.body, Term):
                 scope[routine.outs[0]] = self._expressions.compile(routine.body)(scope)
             else:
@@ -108,7 +122,7 @@ class Evaluator:
         except Undefined as failure:
             return Stuck("an assumption") if machine.tainted else Broke(failure.what, failure.span)
         except Unknown as unknown:
-            return Stuck(str(unknown), isinstance(unknown, Exhausted))
+            return Stuck(str(unknown), isinstance(unknown, Exhausted), isinstance(unknown, Discarded))
         return Returned(State({out: scope[out] for out in routine.outs}, heap), machine.chose, filled, machine.tainted)
 
     def execute(self, statement: Statement, state: State, steps: int = STEPS) -> State | None:

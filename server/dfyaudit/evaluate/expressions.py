@@ -10,11 +10,11 @@ from dfyaudit.evaluate import binders, heaps
 from dfyaudit.evaluate.machine import MAX_DEPTH, Code, Exhausted, Machine, Scope, Undefined, Unknown, sized
 from dfyaudit.evaluate.membership import Membership
 from dfyaudit.evaluate.operators import Operation, operation
-from dfyaudit.evaluate.values import Function, Record, Ref, Value
+from dfyaudit.evaluate.values import Function, Record, Ref, Value, sorts_in
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Const, Declaration, Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import Array, Basic, BitVector, Collection, Datatype, Product, Reference, base
+from dfyaudit.program.types import Array, Basic, BitVector, Collection, Datatype, Product, Reference, base, is_open
 
 Matcher = Callable[[Value, Scope], bool]
 Callee = Callable[[tuple[Value, ...]], Value]
@@ -171,13 +171,15 @@ class Expressions:
         machine, variables = self.machine, function.inputs
         memo: dict[tuple[Value, ...], Value] = {}
         pure = not function.reads and not function.is_twostate
+        generic = any(is_open(out.type) for out in function.outs)
         dispatched = is_dispatched(function)
         body: Code | None = None
 
         def callee(values: tuple[Value, ...]) -> Value:
             nonlocal body
             machine.fuel -= 2
-            if pure and (known := memo.get(values)) is not None:
+            key = (values, sorts_in(values)) if generic and pure else values
+            if pure and (known := memo.get(key)) is not None:
                 return known
             if dispatched and isinstance(target := override(function, values[0]), Routine) and target is not function:
                 return self._callee(target)(values)
@@ -193,7 +195,7 @@ class Expressions:
             finally:
                 machine.depth -= 1
             if pure and machine.looks == looks and not machine.tainted:
-                memo[values] = value
+                memo[key] = value
             return value
 
         self._callees[function] = callee

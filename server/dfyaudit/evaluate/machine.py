@@ -7,6 +7,7 @@ from math import prod
 from random import Random
 from typing import NoReturn
 
+from dfyaudit.evaluate.steering import Steering
 from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value
 from dfyaudit.program.terms import Variable
 from dfyaudit.program.types import Array, Reference
@@ -28,6 +29,10 @@ class Exhausted(Unknown):
     """A budget ran out."""
 
 
+class Discarded(Unknown):
+    """The run met a false assumption, so no real run goes this way."""
+
+
 class Undefined(Exception):
     """The code did what Dafny forbids. `what` completes "the body …"."""
 
@@ -44,8 +49,6 @@ Code = Callable[[Scope], Value]
 
 
 class Machine:
-    __slots__ = ("careful", "choices", "chose", "depth", "fuel", "heap", "labels", "looks", "old", "spare", "tainted")
-
     def __init__(self) -> None:
         self.spare = 0
         """Steps set aside for assertions and invariants, which are skipped once these are spent."""
@@ -58,6 +61,7 @@ class Machine:
         self.labels: dict[str, Heap] = {}
         self.depth = 0
         self.choices: Random | None = None
+        self.steering: Steering | None = None
         self.chose = False
         self.careful = False
         """Check the contracts of callees too, so that a failure is blamed on the right declaration."""
@@ -90,11 +94,13 @@ class Machine:
 
     def choose(self, options: Sequence[Value]) -> Value:
         self.chose |= len(options) > 1
+        if self.steering:
+            return self.steering.pick(options)
         return self.choices.choice(options) if self.choices else options[0]
 
     def discard(self) -> NoReturn:
         self.tainted = True
-        raise Unknown("an assumption that is false")
+        raise Discarded("an assumption that is false")
 
     def allocate(self, type: Array | Reference, shape: tuple[int, ...] = ()) -> Ref:
         ref = Ref(len(self.heap), type, shape)

@@ -10,17 +10,16 @@ from dfyaudit.evaluate.values import Ref, Value
 from dfyaudit.program.terms import Term
 from dfyaudit.program.types import (
     NAT,
-    Abstract,
     Array,
-    Basic,
     BitVector,
     Constrained,
-    Parameter,
     Reference,
     Type,
     Undetermined,
+    arguments_as,
     base,
-    descends,
+    is_open,
+    may_be_a,
     types_within,
 )
 
@@ -58,9 +57,17 @@ class Membership:
         return self._narrow[type]
 
     def is_instance(self, value: Value, type: Type) -> bool:
-        if not isinstance(base(type), Array | Reference) or base(type).arguments:
-            raise Unknown(f"a test for the type {type}")
-        return self.contains(type, value)
+        """For a value of a wider type, whose type arguments may be others."""
+        shape = base(type)
+        if isinstance(shape, Array | Reference):
+            if not self.contains(type, value):
+                return False
+            if value is None or not shape.arguments:
+                return True
+            # A callee's type parameters are not the caller's, even where their names are.
+            if arguments_as(value.type, shape) == shape.arguments and not (self.machine.depth and is_open(shape)):
+                return True
+        raise Unknown(f"a test for the type {type}")
 
     def checked(self, convert: Callable[[Value], Value], type: Type) -> Callable[[Value], Value]:
         def check(value: Value) -> Value:
@@ -74,18 +81,7 @@ class Membership:
 def _is_a(value: Value, type: Array | Reference) -> bool:
     if not isinstance(value, Ref):
         raise Unknown(f"a value of the trait {type}")
-    if isinstance(type, Array):
-        own = value.type
-        return isinstance(own, Array) and own.dimensions == type.dimensions and not _clash(own.element, type.element)
-    return type.definition is None or descends(value.type, type.definition)
-
-
-def _clash(one: Type, other: Type) -> bool:
-    """Whether two types surely differ, whatever their type parameters stand for."""
-    shapes = base(one), base(other)
-    if any(isinstance(shape, Parameter | Abstract | Undetermined) for shape in shapes):
-        return False
-    return shapes[0] != shapes[1] and any(isinstance(shape, Basic) for shape in shapes)
+    return may_be_a(value.type, type)
 
 
 def _is_restricted(type: Type) -> bool:

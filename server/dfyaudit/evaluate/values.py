@@ -84,6 +84,18 @@ def copied(heap: Heap) -> Heap:
     return {ref: contents.copy() for ref, contents in heap.items()}
 
 
+def sorts_in(value: Value) -> Value:
+    """What tells apart values of different types that Python takes for equal, as it does 1, 1.0 and true."""
+    match value:
+        case tuple():
+            return tuple(map(sorts_in, value))
+        case frozenset() | dict():
+            return frozenset((each, sorts_in(each)) for each in (value.items() if isinstance(value, dict) else value))
+        case Record(_, fields):
+            return sorts_in(fields)
+    return type(value)
+
+
 def ordered(values: Iterable[Value]) -> list[Value]:
     """Values of one type in a fixed order, since the order of a Python set changes from process to process."""
     return sorted(values, key=_rank)

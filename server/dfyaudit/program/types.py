@@ -146,6 +146,48 @@ def substitute(type: Type, instantiation: Instantiation) -> Type:
     return structs.replace(type, arguments=tuple(substitute(argument, instantiation) for argument in type.arguments))
 
 
+def is_open(type: Type) -> bool:
+    """Whether part of it stands for a type that is not known here."""
+    return isinstance(shape := base(type), Parameter | Abstract | Undetermined) or any(map(is_open, shape.arguments))
+
+
+def clash(one: Type, other: Type) -> bool:
+    """Whether two types surely differ, whatever their open parts stand for and whatever their constraints allow."""
+    one, other = base(one), base(other)
+    if any(isinstance(shape, Parameter | Abstract | Undetermined) for shape in (one, other)):
+        return False
+    if isinstance(one, Array | Reference) and isinstance(other, Array | Reference):
+        # Inference may have taken a class where the program means a trait above it.
+        if _head(one) != _head(other):
+            return False
+    elif _head(one) != _head(other) or len(one.arguments) != len(other.arguments):
+        return True
+    return any(map(clash, one.arguments, other.arguments))
+
+
+def _head(type: Type) -> Type:
+    if isinstance(type, Array | Reference):
+        return structs.replace(type, arguments=(), nullable=False)
+    return Arrow() if isinstance(type, Arrow) else structs.replace(type, arguments=())
+
+
+def arguments_as(actual: Type, wanted: Array | Reference) -> tuple[Type, ...] | None:
+    """The type arguments of an object's type, seen as the wanted class, trait or array. None if it is not one."""
+    if isinstance(wanted, Array):
+        return actual.arguments if isinstance(actual, Array) and actual.dimensions == wanted.dimensions else None
+    if wanted.definition is None:
+        return ()
+    if definition_of(actual) is wanted.definition:
+        return actual.arguments
+    return next((above.arguments for above in lineage(actual) if definition_of(above) is wanted.definition), None)
+
+
+def may_be_a(actual: Type, wanted: Array | Reference) -> bool:
+    """Whether an object of the actual type may be one of the wanted type."""
+    arguments = arguments_as(actual, wanted)
+    return arguments is not None and (arguments == wanted.arguments or not any(map(clash, arguments, wanted.arguments)))
+
+
 def definition_of(type: Type) -> TypeDefinition | None:
     return type.definition if isinstance(type, Reference | Declared) else None
 
@@ -160,11 +202,6 @@ def lineage(type: Type) -> list[Type]:
                     seen.add(definition_of(parent))
                     found.append(definition.instantiate(parent, below.arguments))
     return found
-
-
-def descends(type: Type, ancestor: TypeDefinition) -> bool:
-    """Whether the type is of this definition, or extends it."""
-    return definition_of(type) is ancestor or ancestor in map(definition_of, lineage(type))
 
 
 def fields_of(type: Type) -> tuple[Field, ...]:

@@ -44,15 +44,15 @@ def _failure(trial: Trial) -> Failure | None:
 
 def infeasible_input(study: Study) -> Trial | None:
     """A legal input for which no result meets the `ensures` and the types of the results."""
-    promises = study.ensures or any(study.evaluator.is_narrow(out.type) for out in study.routine.outs)
-    if not promises or _has_abstract_type(study):
+    narrow = study.routine.kind == "constructor" or any(study.evaluator.is_narrow(o.type) for o in study.routine.outs)
+    if not (study.ensures or narrow) or _has_abstract_type(study):
         return None
     doubtful = [trial for trial in lightest(list(study.trials(16))) if not _is_met(trial)]
     for trial in doubtful[:3]:
         if not has_results(study.routine):
             if trial.accepts(State({}, trial.entry.heap)) is False:
                 return trial
-        elif study.prover.excludes(*study.ensures, entry=trial.entry):
+        elif study.prover.excludes_every_result(trial.entry):
             return trial
     return None
 

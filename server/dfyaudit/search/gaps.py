@@ -6,7 +6,7 @@ from itertools import islice
 
 from dfyaudit.evaluate import Stuck
 from dfyaudit.evaluate.values import State
-from dfyaudit.search.latitude import FAILURE, ORDER, TIE
+from dfyaudit.search.latitude import FAILURE, ORDER, TIE, UNSURE
 from dfyaudit.search.outcomes import Open, Outcome, Pinned, Second, Unsettled
 from dfyaudit.search.reading import changes_state, definitions, holds_reference, is_opaque, opened
 from dfyaudit.search.seconds import Seconds
@@ -34,6 +34,8 @@ def search(study: Study) -> Outcome:
             return Pinned(proved=True)
         gap = seconds.in_model(answer) if isinstance(answer, Model) else None
     gap = gap or _sweep(seconds, seconds.trials[len(first) :], _LATER_STEPS) or _solve_some(seconds)
+    if not gap and seconds.may_hide_a_gap:
+        return Unsettled(UNSURE)
     if second := gap or seconds.loose:
         return _best_witness(seconds, second)
     if seconds.doubt or not seconds.refuted_inputs:

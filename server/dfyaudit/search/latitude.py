@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from dfyaudit.evaluate import Returned
 from dfyaudit.evaluate.anatomy import components
 from dfyaudit.evaluate.values import Record, Ref, State, Value
 from dfyaudit.program.declarations import Field
 from dfyaudit.program.terms import Var, Variable
 from dfyaudit.program.types import INT, REAL, STRING, Datatype, Product, base
+from dfyaudit.search.choices import Choices
 from dfyaudit.search.difference import Difference
 from dfyaudit.search.habits import Habits
 from dfyaudit.search.reading import is_to_be_implemented
@@ -24,19 +24,21 @@ from dfyaudit.search.variants import variants
 TIE = "a tie"
 ORDER = "the order of the elements"
 FAILURE = "a failure that the body may pass on"
+UNSURE = "free choices that are too many to try"
+"""Neither a gap nor latitude: the body may or may not be able to return the result."""
 
 _FAILURE_NAME = re.compile(r"fail|err|invalid|exception|abort", re.IGNORECASE)
 _MESSAGE_NAME = re.compile(r"err|msg|message|reason|why|reject|denied|problem|^left$|^bad", re.IGNORECASE)
 _NEGATIVE_FLAG_NAME = re.compile(r"fail|err|empty|none|full|over", re.IGNORECASE)
 _TOLERANCE_NAME = re.compile(r"eps|tol|err|delta|prec|accura", re.IGNORECASE)
 _FAR = 1000
-_SEEDS = 24
+_BY_CHOICE = {True: "a choice that the body itself leaves open", None: UNSURE, False: None}
 
 
 class Latitude:
     def __init__(self, study: Study, trials: Callable[[], list[Trial]]) -> None:
         self.study, self.contract, self.habits = study, Contract(study.routine), Habits(trials)
-        self._choices: dict[Trial, list[dict[str, Value]]] = {}
+        self.choices = Choices()
 
     def explain(self, trial: Trial, result: State, other: State) -> str | None:
         """What is left open, if every way in which the results differ looks intended."""
@@ -56,17 +58,7 @@ class Latitude:
         reasons = [_reason(d._replace(same=agreeing)) for d in differences]
         if reasons and all(reasons):
             return reasons[0]
-        return "a choice that the body itself leaves open" if self._could_return(trial, theirs) else None
-
-    def _could_return(self, trial: Trial, outcome: dict[str, Value]) -> bool:
-        if not (isinstance(trial.run, Returned) and trial.run.chose):
-            return False
-        if trial not in self._choices:
-            runs = (self.study.evaluator.run(self.study.routine, trial.entry, seed=n + 1) for n in range(_SEEDS))
-            self._choices[trial] = [trial.outcome(run.exit) for run in runs if isinstance(run, Returned)]
-        outcomes = self._choices[trial]
-        # With this many different outcomes, the one in question may simply not have come up.
-        return outcome in outcomes or len({tuple(each.values()) for each in outcomes}) > 5
+        return _BY_CHOICE[self.choices.could_return(trial, other)]
 
 
 def _reason(d: Difference) -> str | None:

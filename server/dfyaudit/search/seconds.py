@@ -9,7 +9,7 @@ from itertools import chain
 from dfyaudit.evaluate import Stuck
 from dfyaudit.evaluate.values import State
 from dfyaudit.search.candidates import guesses, near
-from dfyaudit.search.latitude import Latitude
+from dfyaudit.search.latitude import UNSURE, Latitude
 from dfyaudit.search.outcomes import Second
 from dfyaudit.search.study import Study, Trial
 from dfyaudit.search.trivial import Trivial, trivial_programs
@@ -25,6 +25,12 @@ class Seconds:
         self.loose: Second | None = None
         self.doubt: str | None = None
         self.refuted_inputs = self.refuted_results = 0
+        self._unsure = False
+
+    @property
+    def may_hide_a_gap(self) -> bool:
+        """Whether some second result could not be told from the body's own, with no smaller input to settle that."""
+        return self._unsure and not self.latitude.choices.exhausted_one
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -100,5 +106,8 @@ class Seconds:
         second = Second(trial, result, other, self.latitude.explain(trial, result, other))
         if second.latitude is None:
             return second
-        self.loose = self.loose or second
+        if second.latitude == UNSURE:
+            self.doubt, self._unsure = UNSURE, True
+        else:
+            self.loose = self.loose or second
         return None

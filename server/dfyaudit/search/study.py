@@ -211,7 +211,7 @@ class Trial:
         generator.restyle(min(generator.random.choice([*sizes, *sizes, generator.random.randrange(4)]), 8))
         generator.heap = dict(self.entry.heap)
         try:
-            if routine.kind == "constructor":
+            if routine.kind == "constructor" and routine.this:
                 ref = self.region[0][0]
                 fields = {field: generator.value(type_of(field, ref), 1) for field in fields_of(ref.type)}
                 generator.heap[ref] = fields

@@ -24,7 +24,8 @@ from dfyaudit.program.types import (
     Type,
     Undetermined,
     base,
-    descends,
+    fields_of,
+    may_be_a,
     seen_from,
 )
 from dfyaudit.solve.answers import GiveUp
@@ -96,6 +97,13 @@ class Heap:
     def state_cell_types(self, reference: Scalar, array: Array) -> None:
         """Reading a cell states its type, so read them all."""
         self.encoder.script.bind(["Int"] * array.dimensions, lambda *indices: self.element(reference, array, indices))
+
+    def state_types_within(self, value: Symbolic, type: Type, depth: int = 3) -> None:
+        """If the value is an object, that its cells and fields have their types, and so on for theirs."""
+        if isinstance(shape := base(type), Array):
+            self.state_cell_types(value, shape)
+        for field in fields_of(shape) if depth else ():
+            self.state_types_within(self.read(value, shape, field), field_type(shape, field), depth - 1)
 
     def holds(self, reference: Scalar, type: Array | Reference) -> Scalar:
         """That an object is allocated here and has this type."""
@@ -205,7 +213,7 @@ def is_exact(type: Type) -> bool:
 def fits(actual: Array | Reference, wanted: Type) -> bool:
     """Whether an object may be what a reference of the wanted type points at."""
     if not isinstance(wanted, Array):
-        return isinstance(wanted, Reference) and (wanted.definition is None or descends(actual, wanted.definition))
+        return isinstance(wanted, Reference) and may_be_a(actual, wanted)
     if not isinstance(actual, Array) or actual.dimensions != wanted.dimensions:
         return False
     classes = _class_of(actual), _class_of(wanted)

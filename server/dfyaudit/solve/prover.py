@@ -49,6 +49,17 @@ class Prover:
         """Whether `find` would say `Impossible`. Much quicker when it would not, since no model is looked for."""
         return self._attempts.is_impossible(_question(facts, entry, (), idle, unfold, effort))
 
+    def excludes_every_result(self, entry: State) -> bool:
+        """Whether, for this input, nothing meets the `ensures` and the types of the results and of what they hold."""
+
+        def pose(query: Query) -> None:
+            result = query.result()
+            query.state([clause.term for clause in self.routine.ensures], result)
+            for variable in filter(None, (query.built, *self.routine.outs)):
+                result.heap.state_types_within(result.values[variable], variable.type)
+
+        return self._attempts.is_impossible(Question(pose, entry, _FUEL, 1))
+
     def find_two(self, *, effort: int = 1) -> Answer:
         """Is there a legal input for which the `ensures` accepts two different results?"""
 

@@ -29,7 +29,8 @@ SEVERITY = "warning"
 def check(case: Case) -> Iterator[Remark]:
     if trial := case.infeasible:
         ensures = case.routine.ensures
-        promise = f"{case.name}'s {'ensures' if ensures else 'result type'}"
+        types = "field types" if case.routine.kind == "constructor" else "result type"
+        promise = f"{case.name}'s {'ensures' if ensures else types}"
         what = f"no result meets {promise}" if case.needs_contract else f"{promise} is false"
         message = f"{what}{on_input(trial)}, so a caller can prove anything from it"
         yield Remark(case.span_of(ensures[0]) if ensures else case.name_span, message, witness=witness(trial))
