@@ -7,7 +7,8 @@ from concurrent.futures import CancelledError
 import pytest
 
 from dfyaudit import audit_paths
-from dfyaudit.audit.editing import Document, analyse, assemble, prove, settle, unsettled
+from dfyaudit.audit.editing import Document, Round, analyse, assemble, prove, settle, unsettled
+from dfyaudit.syntax.tree import Span
 from dfyaudit.verifier import Verification
 
 TEXT = """\
@@ -40,7 +41,20 @@ def test_the_edited_declaration_is_searched_first(tmp_path):
     analysis = analyse(editing(tmp_path / "main.dfy", text))
     in_order = unsettled(analysis, {})
     assert len(in_order) >= 2
-    assert unsettled(analysis, {}, first=text.index("assert")) == in_order[::-1]
+    assert unsettled(analysis, {}, Span(len(text), len(text))) == in_order[::-1]
+
+
+def test_a_round_that_has_no_time_judges_only_what_was_edited(tmp_path):
+    text = "method First() returns (r: int) { r := 1; }\nmethod Second() returns (r: int) ensures true { r := 2; }"
+    document, at = editing(tmp_path / "main.dfy", text), text.index("true")
+    first = sent(analyse(document, Round(edited=Span(at, at + 4), seconds=-1)))
+    assert not first.complete
+    assert [finding.declaration for finding in assemble(first, {}, None).findings] == ["Second"]
+
+    rest = sent(analyse(document, Round(known=frozenset(first.judgements))))
+    assert rest.complete
+    assert len(rest.judgements) == 1
+    assert assemble(rest, first.judgements, None) == assemble(analyse(document), {}, None)
 
 
 def test_an_edit_resets_just_what_it_touches(stand_in, tmp_path, view):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import TypedDict
 
 from msgspec import structs
@@ -12,7 +11,7 @@ from dfyaudit.audit.layers import layer_of
 from dfyaudit.audit.stages import WHOLE_FILE, Analysis, Proof, Proofs, Subject
 from dfyaudit.report import ClauseReport, DeclarationReport, Evidence, FileReport, Finding, Kind, Located, Related
 from dfyaudit.rules.judgement import Judgement, Note, Place
-from dfyaudit.syntax.lines import Lines
+from dfyaudit.syntax.lines import Lines, lines_of
 from dfyaudit.syntax.tree import Span
 
 _NOT_RUN = Proof("not-run", "Dafny has not checked this text.", "Verify it with Dafny.")
@@ -20,43 +19,53 @@ _ILL_FORMED = "Dafny rejects its text, or that of something it uses"
 # These say what is written, which is so whether or not it means anything.
 _SYNTACTIC = frozenset({"unproved-assumption", "missing-ensures"})
 
-_lines = lru_cache(maxsize=8)(Lines)
-
 
 def assemble(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> FileReport:
     """`judgements` and `proofs` may be those of other texts: only what still applies is used."""
+    declarations = (
+        _declaration(analysis, subject, subject.kind, proof, judgement)
+        for subject, proof, judgement in _joined(analysis, judgements, proofs or Proofs())
+        if subject.kind
+    )
+    return structs.replace(assemble_findings(analysis, judgements, proofs), declarations=tuple(declarations))
+
+
+def assemble_findings(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> FileReport:
+    """The report without its declarations, which take most of the time."""
     if analysis.problem:
         return FileReport(path=analysis.shown, parsed=False, problem=analysis.problem)
     proofs = proofs or Proofs()
+    notes: list[tuple[Note, Subject | None]] = [
+        (note, subject)
+        for subject, proof, judgement in _joined(analysis, judgements, proofs)
+        for note in proof.notes + judgement.notes
+    ]
     same_text = proofs.program_digest == analysis.program_digest
-    by_key = proofs.by_key if proofs.proof_context == analysis.proof_context else {}
-    lines = _lines(analysis.texts[analysis.path])
-
-    declarations = []
-    notes: list[tuple[Note, Subject | None]] = []
-    for subject in analysis.subjects:
-        proof = by_key.get(subject.proof_key, _NOT_RUN)
-        judgement = judgements.get(subject.judgement_key, subject.judgement)
-        if proof.ill_formed:
-            judgement = _without_accusations(judgement)
-        notes += [(note, subject) for note in (*proof.notes, *judgement.notes)]
-        if subject.kind:
-            declarations.append(_declaration(analysis, lines, subject, subject.kind, proof, judgement))
     notes += [(note, None) for note in _file_notes(analysis, proofs if same_text else Proofs())]
-
-    findings = {repr(found): found for note, subject in notes if (found := _finding(analysis, lines, note, subject))}
+    findings = {_identity(found): found for note, subject in notes if (found := _finding(analysis, note, subject))}
     return FileReport(
         path=analysis.shown,
         parsed=analysis.parsed,
-        declarations=tuple(declarations),
         findings=tuple(sorted(findings.values(), key=lambda found: (found.line, found.column, found.code))),
         problem=proofs.problem,
     )
 
 
+def _joined(
+    analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs
+) -> Iterator[tuple[Subject, Proof, Judgement]]:
+    """A subject that has not been judged yet is left out."""
+    by_key = proofs.by_key if proofs.proof_context == analysis.proof_context else {}
+    for subject in analysis.subjects:
+        if judgement := judgements.get(subject.judgement_key) or analysis.judgements.get(subject.judgement_key):
+            proof = by_key.get(subject.proof_key, _NOT_RUN)
+            yield subject, proof, _without_accusations(judgement) if proof.ill_formed else judgement
+
+
 def _declaration(
-    analysis: Analysis, lines: Lines, subject: Subject, kind: Kind, proof: Proof, judgement: Judgement
+    analysis: Analysis, subject: Subject, kind: Kind, proof: Proof, judgement: Judgement
 ) -> DeclarationReport:
+    lines = lines_of(analysis.texts[analysis.path])
     offset, _, name_start, name_end, signature_start, signature_end = subject.places
     # Until Dafny has run, what is wrong with the contract is the more useful advice.
     steps = (judgement.next_step, proof.next_step) if proof is _NOT_RUN else (proof.next_step, judgement.next_step)
@@ -105,7 +114,7 @@ def _file_notes(analysis: Analysis, proofs: Proofs) -> Iterator[Note]:
             yield Note("not-audited", "info", message, note.place)
 
 
-def _finding(analysis: Analysis, lines: Lines, note: Note, subject: Subject | None) -> Finding | None:
+def _finding(analysis: Analysis, note: Note, subject: Subject | None) -> Finding | None:
     """None when a setting or a comment hides it."""
     level = analysis.settings.rules.get(note.code, note.severity)
     if level == "off" or (subject and subject.trusted and note.code == "unproved-assumption"):
@@ -124,8 +133,13 @@ def _finding(analysis: Analysis, lines: Lines, note: Note, subject: Subject | No
         declaration=subject.name if subject else _name_at(analysis, note.place),
         witness=note.witness,
         related=tuple(_related(analysis, note)),
-        **_located(lines, *span),
+        **_located(lines_of(analysis.texts[analysis.path]), *span),
     )
+
+
+def _identity(finding: Finding) -> Finding:
+    """A witness cannot be hashed, and the message tells of it anyway."""
+    return structs.replace(finding, witness=None)
 
 
 def _name_at(analysis: Analysis, place: Place) -> str | None:
@@ -138,7 +152,7 @@ def _related(analysis: Analysis, note: Note) -> Iterator[Related]:
         if found := _resolve(analysis, place):
             path, span = found
             shown = analysis.shown if path == analysis.path else path
-            yield Related(path=shown, message=message, **_located(_lines(analysis.texts[path]), *span))
+            yield Related(path=shown, message=message, **_located(lines_of(analysis.texts[path]), *span))
 
 
 def _resolve(analysis: Analysis, place: Place) -> tuple[str, Span] | None:

@@ -1,13 +1,15 @@
 """The stages one at a time, for an editor. Arguments and results are picklable, so each can run in its own process.
 
     analysis = analyse(document)                                 # on every edit
-    for key in unsettled(analysis, judgements, first=cursor):    # until a newer edit cuts in
+    for key in unsettled(analysis, judgements, edited):          # until a newer edit cuts in
         judgements |= settle(document, [key])
     proofs = prove(document)                                     # on open and on save
     report = assemble(analysis, judgements, proofs)              # whenever any of the three arrives
 
 Judgements and proofs are keyed by fingerprints, so those of an older text can be joined with a newer analysis: what an
 edit touched is simply not found. `unsettled` and `assemble` do no I/O and no analysis.
+
+Given a `Round`, `analyse` may answer before it has judged everything. Ask again until the analysis is `complete`.
 """
 
 from __future__ import annotations
@@ -19,19 +21,20 @@ from threading import Event
 from msgspec import Struct
 
 from dfyaudit.audit.analysis import analysis_of, no_analysis
-from dfyaudit.audit.assembly import assemble
+from dfyaudit.audit.assembly import assemble, assemble_findings
 from dfyaudit.audit.fixing import fixes_in
 from dfyaudit.audit.options import Options
 from dfyaudit.audit.outcomes import Inquiry
 from dfyaudit.audit.runs import Runs
 from dfyaudit.audit.setup import Setup, setup_for
 from dfyaudit.audit.stack import with_deep_stack
-from dfyaudit.audit.stages import Analysis, Proofs
+from dfyaudit.audit.stages import EVERYTHING, Analysis, Proofs, Round
 from dfyaudit.audit.storage import open_store
 from dfyaudit.audit.support import await_proofs
 from dfyaudit.audit.unit import Unit
 from dfyaudit.fixes import Fix
 from dfyaudit.rules.judgement import Judgement
+from dfyaudit.syntax.tree import Span
 from dfyaudit.verifier import DafnyUnavailable, find_dafny
 from dfyaudit.workspace import UnreadableFile, absolute
 
@@ -39,9 +42,11 @@ __all__ = [
     "Analysis",
     "Document",
     "Proofs",
+    "Round",
     "Unit",
     "analyse",
     "assemble",
+    "assemble_findings",
     "fixes_at",
     "load",
     "prove",
@@ -58,22 +63,21 @@ class Document(Struct, frozen=True):
     options: Options = Options()
 
 
-def analyse(document: Document) -> Analysis:
+def analyse(document: Document, wanted: Round = EVERYTHING) -> Analysis:
     """Layer 2, and whatever this process has already settled. Raises `UsageError` for a wrong settings file."""
     try:
-        return with_deep_stack(lambda: analysis_of(load(document)))
+        return with_deep_stack(lambda: analysis_of(load(document), wanted))
     except UnreadableFile as error:
         return no_analysis(_setup(document), str(error))
 
 
-def unsettled(analysis: Analysis, judgements: Mapping[bytes, Judgement], first: int | None = None) -> list[bytes]:
-    """The keys of the declarations still to be searched, that at the offset `first` leading."""
-    waiting = [
-        found for found in analysis.subjects if not (found.judgement.settled or found.judgement_key in judgements)
-    ]
-    if first is not None:
-        waiting.sort(key=lambda subject: max(subject.places[0] - first, first - subject.places[1], 0))
-    return [subject.judgement_key for subject in waiting]
+def unsettled(
+    analysis: Analysis, judgements: Mapping[bytes, Judgement], edited: Span = EVERYTHING.edited
+) -> list[bytes]:
+    """The keys of the declarations still to be searched, nearest to the edit first."""
+    known = {**analysis.judgements, **judgements}
+    waiting = [each for each in analysis.subjects if not known[each.judgement_key].settled]
+    return [each.judgement_key for each in sorted(waiting, key=lambda subject: subject.distance_to(edited))]
 
 
 def settle(document: Document, keys: Iterable[bytes]) -> dict[bytes, Judgement]:

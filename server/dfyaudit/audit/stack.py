@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import sys
 import threading
@@ -48,6 +49,12 @@ def collect_seldom() -> None:
     """For the start of a process that is ours alone. It more than halves the slowest edits of a large file."""
     if gc.get_threshold()[0]:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+
+
+def release_memory() -> None:
+    """For a pause. Each Z3 context has tables of 16 MB, and glibc would hold on to the holes that they leave."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def collect_now() -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from dfyaudit.report import Kind, Verified
 from dfyaudit.rules.judgement import Judgement, Note
+from dfyaudit.syntax.tree import Span
 from dfyaudit.workspace import Settings
 
 if TYPE_CHECKING:
@@ -28,10 +30,26 @@ class Subject(Struct, frozen=True, gc=False):
     """The start and the end, in the file, of its text, of its name and of its signature."""
     proof_key: bytes
     judgement_key: bytes
-    judgement: Judgement
     helper: bool = False
     trusted: bool = False
     """The settings name it, so what it assumes is no news."""
+
+    def distance_to(self, span: Span) -> int:
+        return max(self.places[0] - span.end, span.start - self.places[1], 0)
+
+
+class Round(Struct, frozen=True):
+    """How much of layer 2 to do before answering."""
+
+    known: frozenset[bytes] = frozenset()
+    """The keys of the judgements that the asker holds already."""
+    edited: Span = Span(0, 0)
+    """The declarations here are judged however long it takes, and then the others, nearest first."""
+    seconds: float = math.inf
+    """No other is started after this."""
+
+
+EVERYTHING = Round()
 
 
 class Analysis(Struct, frozen=True, kw_only=True):
@@ -41,6 +59,10 @@ class Analysis(Struct, frozen=True, kw_only=True):
     anchors: dict[str, tuple[str, int]] = {}
     """The path and the offset of every declaration in the program, by key."""
     subjects: tuple[Subject, ...] = ()
+    judgements: dict[bytes, Judgement] = {}
+    """Those that this round added to the known ones."""
+    complete: bool = True
+    """False when the round ended before every subject was judged."""
     notes: tuple[Note, ...] = ()
     """Those that no judgement holds."""
     parsed: bool = False

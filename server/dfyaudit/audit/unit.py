@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import structs
@@ -24,8 +24,10 @@ from dfyaudit.workspace import SettingsError, UnreadableFile
 from dfyaudit.workspace.loading import Loaded, Loader
 
 _MOST_JUDGEMENTS = 10_000
+_MOST_PROGRAMS = 3
 
 _loader = Loader()
+_programs: dict[tuple[str, ...], Program] = {}
 _judgements: OrderedDict[bytes, Judgement] = OrderedDict()
 
 
@@ -153,6 +155,11 @@ def _in_order(loaded: Loaded) -> tuple[Source, ...]:
     return tuple(sorted(loaded.sources, key=lambda source: source.path)) if loaded.project else loaded.sources
 
 
-@lru_cache(maxsize=3)
 def _link(sources: tuple[Source, ...]) -> Program:
-    return link(sources)
+    """The last few programs are kept, but not their earlier texts, which the collector would walk in vain."""
+    paths = tuple(source.path for source in sources)
+    program = _programs.pop(paths, None)
+    _programs[paths] = program = program if program and program.sources == sources else link(sources)
+    if len(_programs) > _MOST_PROGRAMS:
+        del _programs[next(iter(_programs))]
+    return program

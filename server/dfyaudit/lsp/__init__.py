@@ -10,6 +10,7 @@ Workers import this module, `worker` and `jobs`, which must therefore not import
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 from typing import BinaryIO
@@ -32,6 +33,7 @@ def serve() -> None:
         from dfyaudit.lsp.server import create_server
 
         collect_seldom()
+        gc.freeze()
         create_server(workers).start_io(incoming, outgoing)
 
 

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import time
-from bisect import bisect_left
+from collections.abc import Callable
 from urllib.parse import quote
 
 from msgspec import Struct
 from pygls.uris import to_fs_path
 
 from dfyaudit.audit import editing
-from dfyaudit.audit.editing import Analysis, Proofs
+from dfyaudit.audit.editing import Analysis, Proofs, Round
 from dfyaudit.lsp.verdicts import has_contract
 from dfyaudit.report import FileReport, Finding
 from dfyaudit.rules.judgement import Judgement
-from dfyaudit.syntax.lines import Lines
+from dfyaudit.syntax.changes import changed_part
+from dfyaudit.syntax.lines import Lines, lines_of
+from dfyaudit.syntax.tree import Span
 from dfyaudit.workspace.files import absolute
+
+_ROUND_SECONDS = 0.5
+_ROUND_SECONDS_AFTER_EDIT = 0.025
 
 
 class Audited(Struct, frozen=True):
@@ -42,9 +47,9 @@ class Buffer:
         self.dependencies: frozenset[str] = frozenset()
         self.proofs: Proofs | None = None
         self.analysed = asyncio.Event()
-        """Set while the analysis is that of the present text and of the present dependencies."""
-        self._cursor: int | None = None
-        self._lines = Lines("")
+        """Set while the analysis is complete, and is that of the present text and of the present dependencies."""
+        self._analysed_text = text
+        self._edited = Span(0, 0)
         self._analysis: Analysis | str = "it has not been read yet"
         self._judgements: dict[bytes, Judgement] = {}
         self._abandoned: set[bytes] = set()
@@ -52,17 +57,27 @@ class Buffer:
         self._contracts: set[str] = set()
 
     def edit(self, version: int, text: str) -> None:
-        self._cursor = _first_difference(self.text, text)
         self.version, self.text, self.edited_at = version, text, time.monotonic()
+
+    def next_round(self) -> Round:
+        """An edit's own warning does not wait long for those of the declarations that use it."""
+        if self._analysed_text == self.text:
+            return Round(frozenset(self._judgements), self._edited, _ROUND_SECONDS)
+        self._edited = changed_part(self._analysed_text, self.text)
+        return Round(frozenset(self._judgements), self._edited, _ROUND_SECONDS_AFTER_EDIT)
 
     def take_analysis(self, analysis: Analysis | str) -> None:
         """The analysis of the present text, or why there is none."""
-        self._analysis, self._lines, self._audited = analysis, Lines(self.text), None
+        self._analysis, self._analysed_text, self._audited = analysis, self.text, None
         if isinstance(analysis, Analysis):
+            keys = analysis.judgement_keys
             self.dependencies = analysis.dependencies
-            self._judgements = {key: self._judgements[key] for key in analysis.judgement_keys & self._judgements.keys()}
-            self._abandoned &= analysis.judgement_keys
-        self.analysed.set()
+            self._judgements = analysis.judgements | {
+                key: self._judgements[key] for key in keys & self._judgements.keys()
+            }
+            self._abandoned &= keys
+        if isinstance(analysis, str) or analysis.complete:
+            self.analysed.set()
 
     def take_judgements(self, judgements: dict[bytes, Judgement | None]) -> None:
         self._judgements |= {key: judgement for key, judgement in judgements.items() if judgement}
@@ -80,22 +95,28 @@ class Buffer:
         """The declarations still to be searched, the one last edited first."""
         if isinstance(self._analysis, str) or not self.analysed.is_set():
             return []
-        keys = editing.unsettled(self._analysis, self._judgements, first=self._cursor)
+        keys = editing.unsettled(self._analysis, self._judgements, self._edited)
         return [key for key in keys if key not in self._abandoned]
+
+    def findings(self) -> Audited:
+        """Those of the last round, in a report that has no declarations."""
+        return Audited(self.uri, self.version, lines_of(self.text), self._report(editing.assemble_findings))
 
     def audited(self) -> Audited:
         """All stages joined. Only meaningful while `analysed` is set."""
         if self._audited is None:
-            if isinstance(self._analysis, str):
-                report = not_audited(self.path, self._analysis)
-            elif self._analysis.problem:
-                report = not_audited(self.path, self._analysis.problem)
-            else:
-                report = editing.assemble(self._analysis, self._judgements, self.proofs)
+            report = self._report(editing.assemble)
             lost = set() if report.parsed else self._contracts - {each.name for each in report.declarations}
             self._contracts = lost | {each.name for each in report.declarations if has_contract(each)}
-            self._audited = Audited(self.uri, self.version, self._lines, report, tuple(sorted(lost)))
+            self._audited = Audited(self.uri, self.version, lines_of(self.text), report, tuple(sorted(lost)))
         return self._audited
+
+    def _report(self, assemble: Callable[[Analysis, dict[bytes, Judgement], Proofs | None], FileReport]) -> FileReport:
+        if isinstance(self._analysis, str):
+            return not_audited(self.path, self._analysis)
+        if self._analysis.problem:
+            return not_audited(self.path, self._analysis.problem)
+        return assemble(self._analysis, self._judgements, self.proofs)
 
 
 def path_of(uri: str) -> str:
@@ -108,7 +129,3 @@ def not_audited(path: str, reason: str) -> FileReport:
     message = f"This file was not audited: {reason}"
     finding = Finding(code="not-audited", severity="info", message=message, line=1, column=1, end_line=2, end_column=1)
     return FileReport(path=path, parsed=False, findings=(finding,))
-
-
-def _first_difference(old: str, new: str) -> int:
-    return bisect_left(range(len(new)), True, key=lambda at: not old.startswith(new[: at + 1]))

@@ -53,14 +53,14 @@ class Editor:
         return Positions(lines, cast(Encoding, self._server.workspace.position_encoding))
 
     def publish(self, audited: Audited) -> None:
-        before = self._published.get(audited.uri)
-        self._published[audited.uri] = audited
         diagnostics = [self.diagnostic(audited, finding) for finding in self.findings(audited)]
         self._server.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(audited.uri, diagnostics, audited.version)
         )
-        if audited.version is None:
-            return
+
+    def publish_layers(self, audited: Audited) -> None:
+        before = self._published.get(audited.uri)
+        self._published[audited.uri] = audited
         summary = summarize([audited.report])
         counts = {"verified": summary.layer1, "bound": summary.layer2, "captured": summary.layer3}
         self._server.protocol.notify("dfyaudit/layers", {"uri": audited.uri, "audited": summary.audited, **counts})

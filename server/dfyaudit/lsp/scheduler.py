@@ -138,13 +138,14 @@ class Scheduler:
             read = {buffer.path, *(analysis.dependencies if isinstance(analysis, Analysis) else ())}
             if self._unchanged_since(started, read):
                 buffer.take_analysis(analysis)
-                self._publish(buffer)
+                self._show(buffer)
                 if not self._is_running("search"):
                     self._restart("search", self._search_all())
 
     async def _analyse(self, buffer: Buffer) -> Analysis | str:
+        job = partial(editing.analyse, self._document(buffer.path), buffer.next_round())
         try:
-            return await self._workers.quick.run(partial(editing.analyse, self._document(buffer.path)))
+            return await self._workers.quick.run(job)
         except Exception as error:
             return _reason(error)
 
@@ -213,8 +214,14 @@ class Scheduler:
         return report
 
     def _publish(self, buffer: Buffer) -> None:
-        if buffer.analysed.is_set() and self._buffers.get(buffer.uri) is buffer:
-            self._editor.publish(buffer.audited())
+        if buffer.analysed.is_set():
+            self._show(buffer)
+
+    def _show(self, buffer: Buffer) -> None:
+        if self._buffers.get(buffer.uri) is buffer:
+            self._editor.publish(buffer.findings())
+            if buffer.analysed.is_set():
+                self._editor.publish_layers(buffer.audited())
 
     def _unchanged_since(self, time: int, paths: Iterable[str]) -> bool:
         return all(self._changed_at.get(path, 0) <= time for path in paths)

@@ -142,11 +142,11 @@ def _prepare(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
     # Not at the top, where the server would wait for it before it could start the workers.
-    from dfyaudit.audit.stack import collect_now, collect_seldom
+    from dfyaudit.audit.stack import collect_now, collect_seldom, release_memory
     from dfyaudit.solve import prepare_solver
 
     collect_seldom()
-    threading.Thread(target=_between_jobs, args=(collect_now, prepare_solver), daemon=True).start()
+    threading.Thread(target=_between_jobs, args=(collect_now, prepare_solver, release_memory), daemon=True).start()
 
 
 def _run(number: int, job: Callable[[], T]) -> T:

@@ -60,7 +60,8 @@ class Declaration:
 
     def attribute(self, name: str) -> tree.Attribute | None:
         """Looked up by its `{:name}` spelling; an `@` attribute is found too, and given in that form."""
-        return find_attribute((found for layer in self.layers for found in layer.entry.decl.attributes), name)
+        written = [found for layer in self.layers for found in layer.entry.decl.attributes]
+        return find_attribute(written, name) if written else None
 
     def __repr__(self) -> str:
         return self.name
