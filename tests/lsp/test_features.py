@@ -203,13 +203,13 @@ async def test_trusting_a_name_makes_or_edits_the_settings_file(editor):
     assert (change.edits[0].range.start, change.edits[0].new_text) == (types.Position(1, 11), '"Law", ')
 
 
-async def test_an_edit_that_touches_many_declarations_reaches_them_all(tmp_path):
+async def test_an_edit_that_touches_many_declarations_reaches_them_all(editor):
     methods = "".join(
         f"method M{n}(x: int) returns (y: int) ensures Above(y, x) {{ y := x + 1; }}\n" for n in range(80)
     )
-    async with started(tmp_path) as editor:
-        uri = editor.open("a.dfy", "predicate Above(y: int, x: int) { y == x + 1 }\n" + methods)
-        await editor.clean(uri)
-        editor.edit(uri, "predicate Above(y: int, x: int) { y > x || y <= x }\n" + methods)
-        assert "not bound" in await editor.hover(uri, "M79")
-        assert [each.code for each in editor.publications(uri)[-1].diagnostics] == ["hollow-predicate"] * 80
+    async with started(editor) as editor:
+    uri = editor.open("a.dfy", "predicate Above(y: int, x: int) { y == x + 1 }\n" + methods)
+    await editor.clean(uri)
+    editor.edit(uri, "predicate Above(y: int, x: int) { y > x || y <= x }\n" + methods)
+    assert "not bound" in await editor.hover(uri, "M79")
+    assert [each.code for each in editor.publications(uri)[-1].diagnostics] == ["hollow-predicate"] * 80
