@@ -131,3 +131,17 @@ def test_a_cached_report_loads_no_analysis(folder):
     script += "print(sorted({'z3', 'dfyaudit.audit.pipeline'} & sys.modules.keys()))"
     audit_paths([folder], Options(verify=False))
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True).strip() == "[]"
+
+
+def test_workers_run_neither_the_script_again_nor_the_working_folder(folder, tmp_path_factory):
+    (folder / "multiprocessing.py").write_text("open('was-run', 'w')")
+    script = tmp_path_factory.mktemp("script") / "unguarded.py"
+    script.write_text(
+        "import os, dfyaudit\nprint('once')\n"
+        "report = dfyaudit.audit_paths(['.'], dfyaudit.Options(verify=False), jobs=2)\n"
+        "print(report.summary.audited, __spec__, os.environ.get('PYTHONSAFEPATH') or None)"
+    )
+    environment = os.environ | {"PYTHONSAFEPATH": ""}
+    said = subprocess.check_output([sys.executable, script], cwd=folder, env=environment, text=True, timeout=120)
+    assert said.split() == ["once", "4", "None", "None"]
+    assert not (folder / "was-run").exists()

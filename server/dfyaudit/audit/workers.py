@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
 from multiprocessing.connection import wait
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
@@ -18,13 +19,11 @@ from pebble import ProcessPool
 from dfyaudit.audit.stack import collect_seldom
 
 _SAFE_PATH = "PYTHONSAFEPATH"
+_spawning = threading.Lock()
 
 
 @contextmanager
 def worker_pool(workers: int) -> Iterator[ProcessPool]:
-    # A worker starts as `python -c`, which would import from the working folder: that of the audited repository.
-    unsafe = not os.environ.get(_SAFE_PATH)
-    os.environ[_SAFE_PATH] = "1"
     context = _Spawner()
     pool = ProcessPool(workers, initializer=_start_worker, context=context)
     try:
@@ -36,8 +35,6 @@ def worker_pool(workers: int) -> Iterator[ProcessPool]:
             if process.pid:
                 process.terminate()
         pool.join()
-        if unsafe:
-            os.environ.pop(_SAFE_PATH, None)
 
 
 class _Spawner(SpawnContext):
@@ -50,17 +47,47 @@ class _Spawner(SpawnContext):
         self.processes.append(process := _Worker(*arguments, **keywords))
         return process
 
+    def RLock(self) -> Any:
+        with _isolated():  # The first lock starts a process that keeps track of locks.
+            return super().RLock()
+
 
 class _Worker(SpawnProcess):
-    if sys.platform != "win32":
+    def start(self) -> None:
+        with _isolated(), _interrupts_held():
+            super().start()
 
-        def start(self) -> None:
-            """Ctrl-C reaches the whole process group. A worker inherits this mask, and leaves the matter to us."""
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            try:
-                super().start()
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+@contextmanager
+def _isolated() -> Iterator[None]:
+    """A process that is spawned meanwhile runs nothing of the working folder, nor the host's script.
+
+    It starts as `python -c`, which would import from the audited repository. Then it would run the main module again,
+    unless that is a package's `__main__`, and a script that has no guard would start workers without end.
+    """
+    main = sys.modules["__main__"]
+    with _spawning:
+        spec, unsafe = getattr(main, "__spec__", None), not os.environ.get(_SAFE_PATH)
+        try:
+            main.__spec__, os.environ[_SAFE_PATH] = ModuleSpec("__main__", None), "1"
+            yield
+        finally:
+            main.__spec__ = spec
+            if unsafe:
+                os.environ.pop(_SAFE_PATH, None)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group. A worker inherits this mask, and leaves the matter to us."""
+    if sys.platform == "win32":
+        yield
+        return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def _start_worker() -> None:
