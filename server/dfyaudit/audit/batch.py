@@ -11,6 +11,7 @@ from msgspec import structs
 
 from dfyaudit.audit.dispatch import dispatch
 from dfyaudit.audit.grouping import grouped
+from dfyaudit.audit.head_start import HeadStart
 from dfyaudit.audit.layers import summarize
 from dfyaudit.audit.options import Options, UsageError
 from dfyaudit.audit.setup import setup_for
@@ -32,8 +33,10 @@ def audit_text(text: str, options: Options | None = None, *, path: str | Path | 
     # The cache keeps proofs by path, and unrelated texts should not crowd one.
     setup = setup_for(path or f"{text_digest(text)}.dfy", options, saved=path is not None)
     setup = setup if path else structs.replace(setup, shown="<text>")
-    task = _blank_task(options, open_store(options))
-    (report,) = dispatch([structs.replace(task, setups=(setup,), overlays={setup.path: text.removeprefix("\ufeff")})])
+    store, overlays = open_store(options), {setup.path: text.removeprefix("\ufeff")}
+    with HeadStart([setup], overlays, store) as head_start:
+        task = structs.replace(_blank_task(options, store, head_start), setups=(setup,), overlays=overlays)
+        (report,) = dispatch([task], runs=head_start.runs_of(task.dafny))
     return report
 
 
@@ -60,7 +63,6 @@ def audit_paths(
         raise UsageError(str(error)) from error
     setups = [setup_for(file, options) for file in files]
     store = open_store(options)
-    task = structs.replace(_blank_task(options, store), listings=listings_of(setups))
     reports: dict[str, FileReport] = {}
 
     def deliver(report: FileReport) -> None:
@@ -70,27 +72,31 @@ def audit_paths(
 
     if on_start:
         on_start(len(setups))
-    # A stored report would leave the folder of confirming programs empty.
-    for stored in stored_reports(store, task, setups) if options.cache and not options.keep_confirmations else ():
-        deliver(stored)
-    waiting = [setup for setup in setups if setup.shown not in reports]
-    groups = grouped(waiting) if task.dafny else [(setup,) for setup in waiting]
-    with closing(dispatch([structs.replace(task, setups=group) for group in groups], executor, jobs)) as arriving:
-        for report in arriving:
-            deliver(report)
+    with HeadStart([] if executor else setups, {}, store) as head_start:
+        task = structs.replace(_blank_task(options, store, head_start), listings=listings_of(setups))
+        # A stored report would leave the folder of confirming programs empty.
+        for stored in stored_reports(store, task, setups) if options.cache and not options.keep_confirmations else ():
+            deliver(stored)
+        waiting = [setup for setup in setups if setup.shown not in reports]
+        groups = grouped(waiting) if task.dafny else [(setup,) for setup in waiting]
+        tasks = [structs.replace(task, setups=group) for group in groups]
+        with closing(dispatch(tasks, executor, jobs, head_start.runs_of(task.dafny))) as arriving:
+            for report in arriving:
+                deliver(report)
 
     ordered = tuple(reports[setup.shown] for setup in setups)
     tool = Tool(__version__, task.dafny.version if task.dafny else None)
     return Report(tool=tool, files=ordered, summary=summarize(ordered))
 
 
-def _blank_task(options: Options, store: Store) -> Task:
+def _blank_task(options: Options, store: Store, head_start: HeadStart) -> Task:
     if not isinstance(options.cache, bool):
         options = structs.replace(options, cache=absolute(options.cache))
     if options.keep_confirmations:
         options = structs.replace(options, keep_confirmations=absolute(options.keep_confirmations))
     try:
-        wanted = options.verify or options.confirm
-        return Task(setups=(), options=options, dafny=find_dafny(options.dafny, store) if wanted else None)
+        meanwhile = head_start.begin if options.verify else None
+        dafny = find_dafny(options.dafny, store, meanwhile) if options.verify or options.confirm else None
+        return Task(setups=(), options=options, dafny=dafny)
     except DafnyUnavailable as reason:
         return Task(setups=(), options=options, dafny=None, no_dafny=str(reason))

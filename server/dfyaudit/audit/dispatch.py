@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from msgspec import structs
 
 from dfyaudit.audit.options import UsageError
+from dfyaudit.audit.runs import Runs
 from dfyaudit.audit.task import Task, reports_of, run_task
 from dfyaudit.report import FileReport
 
@@ -17,9 +18,9 @@ _Attempt = Generator[FileReport, None, list[_Failure]]
 
 
 def dispatch(
-    tasks: Sequence[Task], executor: Executor | None = None, jobs: int | None = None
+    tasks: Sequence[Task], executor: Executor | None = None, jobs: int | None = None, runs: Runs | None = None
 ) -> Generator[FileReport, None, None]:
-    """Each file's report, as it arrives. Closing the generator gives up the rest."""
+    """Each file's report, as it arrives. Closing the generator gives up the rest. `runs` serve only here."""
     if executor:
         # One dead worker can break a whole executor, and the files that were lost with it are not to blame.
         failures = yield from _submitted(tasks, lambda task: executor.submit(run_task, task))
@@ -29,18 +30,18 @@ def dispatch(
         yield from _blamed([failure for failure in failures if len(failure[0].setups) == 1])
         retries = [task for task, _ in failures if len(task.setups) > 1]
     else:
-        yield from _here(tasks)
+        yield from _here(tasks, runs)
         return
     if retries:
         singly = [structs.replace(task, setups=(setup,)) for task in retries for setup in task.setups]
         yield from _blamed((yield from _in_own_processes(singly, jobs or os.cpu_count() or 1)))
 
 
-def _here(tasks: Sequence[Task]) -> Iterator[FileReport]:
+def _here(tasks: Sequence[Task], runs: Runs | None = None) -> Iterator[FileReport]:
     for task in tasks:
         waiting = {setup.shown: setup for setup in task.setups}
         try:
-            for report in reports_of(task):
+            for report in reports_of(task, runs):
                 del waiting[report.path]
                 yield report
         except Exception as error:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from concurrent.futures import Future, wait
+from pathlib import Path
 from threading import Event
 from typing import Self
 
@@ -10,6 +12,7 @@ from dfyaudit.audit.setup import Setup
 from dfyaudit.audit.storage import digest
 from dfyaudit.background import in_background
 from dfyaudit.verifier import Dafny, Request, Store, Verification, verify
+from dfyaudit.workspace import UnreadableFile, read_text
 
 
 class Runs:
@@ -50,9 +53,12 @@ class Runs:
         self._started.append((request, future))
         return future
 
-    def start_early(self, setup: Setup, text: str) -> None:
+    def start_early(self, setup: Setup, overlays: Mapping[Path, str]) -> None:
         """A new file that stands alone must be verified whole, so Dafny need not wait for us to parse it."""
-        path = str(setup.path)
+        try:
+            path, text = str(setup.path), overlays[setup.path] if overlays else read_text(setup.path)
+        except UnreadableFile:
+            return
         if setup.project is None and "include" not in text and self.store.get(self.key(setup, path)) is None:
             self.start(setup, {path: text}, (path,))
 

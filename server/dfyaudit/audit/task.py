@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -15,7 +15,6 @@ from dfyaudit.audit.setup import Setup
 from dfyaudit.audit.storage import open_store
 from dfyaudit.report import FileReport
 from dfyaudit.verifier import Dafny
-from dfyaudit.workspace import UnreadableFile, read_text
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -38,15 +37,17 @@ def run_task(task: Task) -> list[FileReport]:
     return list(reports_of(task))
 
 
-def reports_of(task: Task) -> Iterator[FileReport]:
-    """One for each file, in any order."""
+def reports_of(task: Task, runs: Runs | None = None) -> Iterator[FileReport]:
+    """One for each file, in any order. `runs` may have been begun for it already."""
     store = open_store(task.options)
-    with Runs(task.dafny, store, task.cores) if task.dafny else nullcontext() as runs:
+    with ExitStack() as stack:
+        if task.dafny and runs is None:
+            runs = stack.enter_context(Runs(task.dafny, store, task.cores))
         if runs and task.options.verify:
-            first = task.setups[0]
-            with suppress(UnreadableFile):
-                runs.start_early(first, task.overlays[first.path] if task.overlays else read_text(first.path))
+            runs.start_early(task.setups[0], task.overlays)
         # Loading the analysis takes a tenth of a second, which a cached report saves and a running Dafny hides.
+        # A run loads the parser too, and two threads deadlock if one starts at a package and one at its modules.
+        import dfyaudit.syntax  # noqa: F401
         from dfyaudit.audit.pipeline import audit_files
 
         yield from audit_files(task, store, runs)

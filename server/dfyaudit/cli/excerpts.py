@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from dfyaudit.report import Located
-from dfyaudit.syntax.lines import Lines
 from dfyaudit.workspace import UnreadableFile, read_text
+
+if TYPE_CHECKING:
+    from dfyaudit.syntax.lines import Lines
 
 _MARKED_LINES = 4
 _WIDTH = 160
@@ -37,6 +40,8 @@ def excerpt(source: Lines, place: Located, *, above: int = 0, below: int = 0) ->
 
 def source_of(path: str) -> Lines:
     """Empty for a file that cannot be read: its report says why."""
+    from dfyaudit.syntax.lines import Lines  # It brings in the parser, which Dafny should not wait for.
+
     try:
         return Lines(read_text(Path(path)))
     except UnreadableFile:

@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
 from dfyaudit.verifier.request import Request
-from dfyaudit.verifier.staging import Stage, Written
+from dfyaudit.verifier.staging import Stage
 from dfyaudit.verifier.transcript import Transcript
 from dfyaudit.verifier.verification import Message, Outcome, Place, Related
+
+if TYPE_CHECKING:
+    from dfyaudit.verifier.written import Written
 
 _LOCATED = re.compile(r"(?:\S*[/\\])?(\d+\.dfy)(?:\[[^\]]*\])?\((\d+),(-?\d+)\): (.*)")
 _CATEGORY = re.compile(r"(Error|Warning|Related location|Related message)(?: BP\d+)?(?:: |$)")

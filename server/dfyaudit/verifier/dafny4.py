@@ -29,7 +29,7 @@ _MAX_FILTER_LENGTH = 20_000
 
 def arguments(dafny: Dafny, request: Request, stage: Stage) -> list[str]:
     flags = [
-        "--json-output" if dafny.release >= (4, 11) else "--json-diagnostics",
+        "--json-output" if dafny.current else "--json-diagnostics",
         f"--log-format=json;LogFileName={_LOG}",
         "--allow-warnings=true",
         f"--verification-time-limit={request.time_limit}",

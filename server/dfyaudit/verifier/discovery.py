@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -20,6 +20,7 @@ HOW_TO_GET_DAFNY = (
     "Get Dafny 4 with `dotnet tool install --global dafny`, with `brew install dafny`, or with its VS Code extension."
 )
 
+_CURRENT = "4.11.0"
 _PROBE_SECONDS = 60
 _EDITOR_FOLDERS = (".vscode", ".vscode-server", ".vscode-insiders", ".vscode-oss", ".local/share/code-server")
 
@@ -52,17 +53,30 @@ class Dafny(Struct, frozen=True, kw_only=True):
         """Too old for Dafny 4's syntax and command line, as Debian's 2.3 is."""
         return self.release < (3,)
 
+    @property
+    def current(self) -> bool:
+        """Of the last release that changed how Dafny has to be run or read, or of a later one."""
+        return self.release >= _numbers(_CURRENT)
 
-def find_dafny(command: str | None = None, cache: Store | None = None) -> Dafny:
-    """`command` is `--dafny` or the editor's setting. Raises DafnyUnavailable. With a warm cache, starts no process."""
+    def is_run_like(self, other: Dafny) -> bool:
+        return self.command == other.command and self.current and other.current
+
+
+def find_dafny(
+    command: str | None = None, cache: Store | None = None, meanwhile: Callable[[Dafny], None] | None = None
+) -> Dafny:
+    """`command` is `--dafny` or the editor's setting. Raises DafnyUnavailable. With a warm cache, starts no process.
+
+    Before a program is asked for its version, `meanwhile` is given a guess at the result.
+    """
     # A Dafny that was asked for by name is never quietly replaced by another.
     for chosen, origin in ((command, "--dafny or the editor's setting"), (os.environ.get("DAFNY"), "$DAFNY")):
         if chosen and chosen.strip():
-            return _probe(_words(chosen, origin), origin, cache)
+            return _probe(_words(chosen, origin), origin, cache, meanwhile)
     faults = []
     for program, origin in _installed():
         try:
-            return _probe(_launcher(program), origin, cache)
+            return _probe(_launcher(program), origin, cache, meanwhile)
         except DafnyUnavailable as fault:
             faults.append(fault)
     raise faults[0] if faults else DafnyUnavailable(f"Dafny was not found. {HOW_TO_GET_DAFNY}")
@@ -109,16 +123,24 @@ def _launcher(program: Path) -> tuple[str, ...]:
     raise DafnyUnavailable(f"{program} needs .NET, and `dotnet` was not found. Install .NET 8.")
 
 
-def _probe(command: tuple[str, ...], origin: str, cache: Store | None) -> Dafny:
+def _probe(
+    command: tuple[str, ...], origin: str, cache: Store | None, meanwhile: Callable[[Dafny], None] | None
+) -> Dafny:
     identity = _identity(command)
+
+    def of_version(version: str) -> Dafny:
+        return Dafny(command=command, version=version, origin=origin, identity=f"{version}:{identity}")
+
     key = f"dafny-version:{identity}"
     if cache and (known := cache.get(key)):
         version = known.decode()
     else:
+        if meanwhile:
+            meanwhile(of_version(_CURRENT))
         version = _version(command)
         if cache:
             cache.set(key, version.encode())
-    dafny = Dafny(command=command, version=version, origin=origin, identity=f"{version}:{identity}")
+    dafny = of_version(version)
     if not dafny.legacy and dafny.release < (4, 5):
         raise DafnyUnavailable(f"Dafny {version}, from {origin}, is too old: 4.5 is the oldest. {HOW_TO_GET_DAFNY}")
     return dafny

@@ -7,8 +7,9 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event
@@ -22,6 +23,7 @@ MAX_OUTPUT_BYTES = 64 * 2**20
 _POLL_SECONDS = 0.01
 
 Stop = Literal["hung", "stalled", "cancelled", "flooded"]
+_Start = Callable[..., "subprocess.Popen[bytes]"]
 
 
 class Exit(Struct, frozen=True):
@@ -37,7 +39,16 @@ def run(
     """Runs in a `scratch_folder`, with both output streams joined. Raises OSError if it cannot start."""
     # A file, unlike a pipe, needs no reader, and a lingering child cannot hold it open against us.
     with TemporaryFile() as output:
-        with _contained(command, folder, environment, output) as process:
+        start = partial(
+            subprocess.Popen,
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+        with _contained(start, folder) as process:
             code = _wait(process, output, time.monotonic() + deadline, cancel or Event())
         output.seek(0)
         return Exit(code, output.read(MAX_OUTPUT_BYTES).decode(errors="replace"))
@@ -66,20 +77,10 @@ def _wait(process: subprocess.Popen[bytes], output: IO[bytes], end: float, cance
 if sys.platform == "win32":
 
     @contextmanager
-    def _contained(
-        command: Sequence[str], folder: Path, environment: Mapping[str, str], output: IO[bytes]
-    ) -> Iterator[subprocess.Popen[bytes]]:
+    def _contained(start: _Start, _folder: Path) -> Iterator[subprocess.Popen[bytes]]:
         import psutil
 
-        with subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            creationflags=subprocess.CREATE_NO_WINDOW,
-        ) as process:
+        with start(creationflags=subprocess.CREATE_NO_WINDOW) as process:
             try:
                 yield process
             finally:
@@ -94,9 +95,7 @@ else:
     _GUARD = ("/bin/sh", "-c", 'read line; rm -rf -- "$0"; kill -s KILL 0')
 
     @contextmanager
-    def _contained(
-        command: Sequence[str], folder: Path, environment: Mapping[str, str], output: IO[bytes]
-    ) -> Iterator[subprocess.Popen[bytes]]:
+    def _contained(start: _Start, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
         guard = subprocess.Popen(
             [*_GUARD, folder],
             env={"PATH": os.defpath},
@@ -108,15 +107,7 @@ else:
         process = None
         with guard:
             try:
-                process = subprocess.Popen(
-                    command,
-                    cwd=folder,
-                    env=environment,
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    process_group=guard.pid,
-                )
+                process = start(process_group=guard.pid)
                 yield process
             finally:
                 with suppress(ProcessLookupError, PermissionError):

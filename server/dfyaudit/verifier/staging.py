@@ -1,63 +1,51 @@
 """The request's texts as Dafny sees them: numbered files in a folder of their own.
 
-So Dafny reads neither the user's disk nor a project file, and no path of the user's can be taken for a flag.
+So Dafny reads neither the user's disk nor a project file, and no path of the user's can be taken for a flag. The
+parser is loaded only when it is needed, so that Dafny need not wait for it.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
-from dfyaudit.syntax import parse
-from dfyaudit.syntax.lines import Encoding, Lines
-from dfyaudit.syntax.outline import Entry, Include
-from dfyaudit.syntax.tree import ConstDecl, Decl, ModuleDecl, RoutineDecl, TypeDecl
 from dfyaudit.verifier.request import Request
 from dfyaudit.verifier.verification import Message, Place
+
+if TYPE_CHECKING:
+    from dfyaudit.syntax.lines import Encoding, Lines
+    from dfyaudit.syntax.outline import Include
+    from dfyaudit.verifier.written import Written
 
 _TRUSTED = "trusted.dfy"
 _STAGED_NAME = re.compile(r"(?:[^\s'\"(]*dfyaudit-\w+[/\\])?\b(\d+\.dfy)\b")
 _WORD = re.compile(r"[\w'?]+|\S?")
 
-Kind = Literal["type", "iterator", "member"]
-
-
-class Written(Struct, frozen=True):
-    """A declaration in the text of a root."""
-
-    module: str
-    owner: str
-    short_name: str
-    kind: Kind
-    name_place: Place
-    extent: Place
-
-    @property
-    def name(self) -> str:
-        return ".".join(filter(None, (self.module, self.owner, self.short_name)))
-
 
 class Stage:
     def __init__(self, request: Request) -> None:
-        self._roots = request.roots
-        self._outlines = {path: parse(text) for path, text in request.texts.items()}
+        self._roots, self._texts = request.roots, request.texts
+        self._includes = {path: _includes(text) for path, text in request.texts.items()}
         self._names = {path: f"{number}.dfy" for number, path in enumerate(request.texts)}
         self._paths = {name: path for path, name in self._names.items()}
         self._by_normal_path = {os.path.normpath(path): path for path in request.texts}
-        self._lines = {path: Lines(text) for path, text in request.texts.items()}
-        self.written = [each for root in request.roots for each in _written(root, self._outlines[root].entries)]
         self.start = Place(request.roots[0], 0, 0)
+
+    @cached_property
+    def written(self) -> list[Written]:
+        """The declarations of the roots."""
+        from dfyaudit.verifier.written import written_in
+
+        return [each for root in self._roots for each in written_in(root, self._texts[root])]
 
     def missing_includes(self) -> tuple[Message, ...]:
         return tuple(
             Message(Place(path, *include.span), "error", f'the included file "{include.path}" cannot be read')
-            for path, outline in self._outlines.items()
-            for include in outline.includes
+            for path, includes in self._includes.items()
+            for include in includes
             if self._included(path, include) is None
         )
 
@@ -94,43 +82,36 @@ class Stage:
         """The message with the user's file names in place of ours."""
         return _STAGED_NAME.sub(lambda found: Path(self._paths.get(found[1], found[0])).name, message)
 
+    @cached_property
+    def _lines(self) -> dict[str, Lines]:
+        from dfyaudit.syntax import lines
+
+        return {path: lines.Lines(text) for path, text in self._texts.items()}
+
     def _included(self, path: str, include: Include) -> str | None:
         return self._by_normal_path.get(os.path.normpath(Path(path).parent / include.path))
 
     def _reached(self) -> set[str | None]:
         """The roots, and what some root includes directly."""
-        direct = (self._included(root, include) for root in self._roots for include in self._outlines[root].includes)
+        direct = (self._included(root, include) for root in self._roots for include in self._includes[root])
         return {*self._roots, *direct}
 
     def _redirected(self, path: str) -> str:
         """The text with its includes leading to the staged files, and everything after them where it was."""
-        outline = self._outlines[path]
+        text = self._texts[path]
         pieces, done = [], 0
-        for include in outline.includes:
-            old = include.span.of(outline.text)
-            quote = re.search(r'@?"[^"]*"\s*$', old)
+        for include in self._includes[path]:
+            quote = re.search(r'@?"[^"]*"\s*$', include.span.of(text))
             if quote and (target := self._included(path, include)):
                 start = include.span.start + quote.start()
-                pieces += [outline.text[done:start], f'"{self._names[target]}"'.ljust(len(quote[0]))]
+                pieces += [text[done:start], f'"{self._names[target]}"'.ljust(len(quote[0]))]
                 done = include.span.end
-        return "".join([*pieces, outline.text[done:]])
+        return "".join([*pieces, text[done:]])
 
 
-def _written(path: str, entries: Iterable[Entry], module: str = "", owner: str = "") -> Iterator[Written]:
-    for entry in entries:
-        decl = entry.decl
-        if isinstance(decl, ModuleDecl):
-            yield from _written(path, entry.members, f"{module}.{decl.name}".lstrip("."))
-        elif isinstance(decl, RoutineDecl | ConstDecl | TypeDecl):
-            name_place = Place(path, *decl.name_span.shifted(entry.offset))
-            yield Written(module, owner, decl.name, _kind(decl), name_place, Place(path, entry.offset, entry.end))
-            yield from _written(path, entry.members, module, decl.name)
+def _includes(text: str) -> tuple[Include, ...]:
+    if "include" not in text:
+        return ()
+    from dfyaudit.syntax import parse
 
-
-def _kind(decl: Decl) -> Kind:
-    match decl:
-        case TypeDecl():
-            return "type"
-        case RoutineDecl(kind="iterator"):
-            return "iterator"
-    return "member"
+    return parse(text).includes

@@ -28,7 +28,8 @@ class Cache:
         return Cache, (self._folder.parent, self._size_limit)
 
     def get(self, key: str) -> bytes | None:
-        sealed = self._try("get", key)
+        # Setting up a database takes many writes, which the first reader should not wait for.
+        sealed = self._try("get", key) if self._store is not None or os.path.isdir(self._folder) else None  # noqa: PTH112
         if isinstance(sealed, bytes) and sealed[:4] == _checksum(sealed[4:]):
             return sealed[4:]
         return None

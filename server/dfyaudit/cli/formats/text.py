@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import TYPE_CHECKING
 from unicodedata import combining, east_asian_width
 
 from click import style, unstyle
@@ -14,7 +15,9 @@ from dfyaudit.cli.excerpts import excerpt, printable, source_of
 from dfyaudit.cli.funnel import LAYERS, Funnel, Stage, counted, in_funnel, share
 from dfyaudit.cli.gate import blocks, problems
 from dfyaudit.report import FileReport, Finding, Located, Report, Severity
-from dfyaudit.syntax.lines import Lines
+
+if TYPE_CHECKING:
+    from dfyaudit.syntax.lines import Lines
 
 _FEW = 12
 """Up to this many hints, or declarations, are listed without being asked for."""
