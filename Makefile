@@ -40,8 +40,9 @@ wheel: $(INSTALLED)
 vsix:
 	cd vscode-client && npm ci && npm run package
 
+# LIBRARY, if given, is the `Std` folder of Dafny's standard library.
 bench: $(DEVELOPMENT)
-	$(BIN)/python tests/benchmarks/speed.py $(ON_FOLDER)
+	$(BIN)/python tests/benchmarks/speed.py $(ON_FOLDER) $(if $(LIBRARY),"$(LIBRARY)")
 
 figures: $(DEVELOPMENT)
 	$(BIN)/python tests/benchmarks/figures.py $(ON_FOLDER)
