@@ -18,6 +18,7 @@ REQUEST = Request(texts={"a.dfy": TEXT}, roots=("a.dfy",))
 
 CLEAN = "print('Dafny program verifier finished with 0 verified, 0 errors')\n"
 FAILED = "print('Dafny program verifier finished with 0 verified, 1 error')\n"
+BUSY = "import time\nwhile time.process_time() < 0.8: pass"
 
 
 def log(*outcomes):
@@ -99,6 +100,42 @@ def test_a_dafny_that_works_and_then_waits_for_ever(fake_dafny, monkeypatch):
 def test_a_client_that_only_waits_is_left_alone(fake_dafny, monkeypatch):
     monkeypatch.setattr(stalling, "INTERVAL_SECONDS", 0.02)
     assert verify(find_dafny(fake_dafny("time.sleep(0.2)\n" + CLEAN + log("Correct"))), REQUEST).status == "finished"
+
+
+def with_a_solver_at_work(tmp_path, meanwhile):
+    """A Dafny that proves L at once if it is asked for L alone, and otherwise waits for Hard."""
+    (tmp_path / "z3").symlink_to(sys.executable)
+    return f"""
+import subprocess
+if "--filter-symbol=L" not in sys.argv:
+    print("Verified 1/2 symbols. Waiting for Hard to verify.", flush=True)
+    solver = subprocess.Popen([{str(tmp_path / "z3")!r}, "-S", "-c", {BUSY!r}])
+    {meanwhile}
+{CLEAN}{log("Correct")}"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names a process after a link")
+@pytest.mark.parametrize(
+    ("attribute", "meanwhile", "outcome"),
+    [
+        ("", "solver.wait()", "inconclusive"),
+        (
+            "",
+            "while solver.poll() is None: print('Verified 1/9 of Hard: ...', flush=True); time.sleep(0.005)",
+            "correct",
+        ),
+        ("{:timeLimit 60}", "solver.wait()", "correct"),
+    ],
+)
+def test_a_solver_that_ignores_its_limit_costs_one_verdict(
+    fake_dafny, tmp_path, monkeypatch, attribute, meanwhile, outcome
+):
+    monkeypatch.setattr(stalling, "INTERVAL_SECONDS", 0.05)
+    monkeypatch.setattr(stalling, "_AT_WORK", 1000)
+    request = Request(texts={"a.dfy": f"{TEXT}lemma {attribute} Hard() {{}}"}, roots=("a.dfy",), time_limit=0.2)
+    result = verify(find_dafny(fake_dafny(with_a_solver_at_work(tmp_path, meanwhile))), request)
+    assert result.outcomes == {"L": "correct", "Hard": outcome}
+    assert len(result.messages) == (outcome == "inconclusive")
 
 
 def eventually(condition):

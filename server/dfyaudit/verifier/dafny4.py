@@ -22,6 +22,8 @@ _OUTCOMES: dict[str, Outcome] = {"Correct": "correct", "Errors": "failed"}
 _SEVERITIES: dict[int, Literal["error", "warning", "info"]] = {1: "error", 2: "warning"}
 _HOLE = re.compile(r"\{\{|\}\}|\{\d+\}")
 _CATEGORY = re.compile(r"^(?:Error|Related location|Related message): ")
+_PROGRESS = re.compile(r"Verified \d+/\d+ (?:of |symbols\. Waiting for (\S+) to verify)")
+_TIME_LIMIT = "--verification-time-limit"
 
 # Windows takes a command line of 32,767 characters.
 _MAX_FILTER_LENGTH = 20_000
@@ -32,13 +34,25 @@ def arguments(dafny: Dafny, request: Request, stage: Stage) -> list[str]:
         "--json-output" if dafny.current else "--json-diagnostics",
         f"--log-format=json;LogFileName={_LOG}",
         "--allow-warnings=true",
-        f"--verification-time-limit={request.time_limit}",
+        f"{_TIME_LIMIT}={request.time_limit}",
+        *(["--progress=Batch"] if dafny.current else []),
         *([f"--cores={request.cores}"] if request.cores else []),
         *request.options,
         *_filter(request, stage),
     ]
     # Dafny refuses a flag that is given twice; the later one wins here.
     return ["verify", *{flag.partition("=")[0]: flag for flag in flags}.values()]
+
+
+def patience(dafny: Dafny, request: Request) -> float | None:
+    """Seconds of a solver's time within which Dafny reports on a proof, unless the solver ignores its limit.
+
+    That leaves room for a second query, with which Dafny looks for more errors after the first.
+    """
+    if not dafny.current or any(re.search("time_?limit", text, re.IGNORECASE) for text in request.texts.values()):
+        return None
+    chosen = dict(flag.partition("=")[::2] for flag in request.options)
+    return 2 * float(chosen.get(_TIME_LIMIT, request.time_limit)) or None
 
 
 def _filter(request: Request, stage: Stage) -> list[str]:
@@ -65,14 +79,16 @@ def _filter(request: Request, stage: Stage) -> list[str]:
 
 
 def read(output: str, folder: Path, stage: Stage) -> Transcript:
-    messages, remarks = [], []
+    messages, remarks, awaited = [], [], None
     for line in output.split("\n"):
         match _decode(line):
             case _Diagnostic() as diagnostic:
                 messages.append(_message(diagnostic, stage))
+            case str(remark) if progress := _PROGRESS.match(remark):
+                awaited = progress[1] or awaited
             case str(remark):
                 remarks.append(remark)
-    return Transcript(messages, "\n".join(remarks), _parts(folder / _LOG))
+    return Transcript(messages, "\n".join(remarks), _parts(folder / _LOG), awaited)
 
 
 class _Position(Struct):

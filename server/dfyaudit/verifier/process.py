@@ -9,11 +9,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from msgspec import Struct
 
@@ -22,7 +21,7 @@ from dfyaudit.verifier.stalling import Pulse
 MAX_OUTPUT_BYTES = 64 * 2**20
 _POLL_SECONDS = 0.01
 
-Stop = Literal["hung", "stalled", "cancelled", "flooded"]
+Stop = Literal["hung", "stalled", "overran", "cancelled", "flooded"]
 _Start = Callable[..., "subprocess.Popen[bytes]"]
 
 
@@ -34,22 +33,27 @@ class Exit(Struct, frozen=True):
 
 
 def run(
-    command: Sequence[str], folder: Path, environment: Mapping[str, str], deadline: float, cancel: Event | None = None
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    deadline: float,
+    cancel: Event | None = None,
+    patience: float | None = None,
 ) -> Exit:
-    """Runs in a `scratch_folder`, with both output streams joined. Raises OSError if it cannot start."""
+    """Runs in a `scratch_folder`, with both output streams joined. Raises OSError if it cannot start.
+
+    For `patience`, see `Pulse`.
+    """
     # A file, unlike a pipe, needs no reader, and a lingering child cannot hold it open against us.
     with TemporaryFile() as output:
-        start = partial(
-            subprocess.Popen,
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-        )
+
+        def start(**apart: Any) -> subprocess.Popen[bytes]:
+            return subprocess.Popen(
+                command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **apart
+            )
+
         with _contained(start, folder) as process:
-            code = _wait(process, output, time.monotonic() + deadline, cancel or Event())
+            code = _wait(process, output, Pulse(process.pid, patience), time.monotonic() + deadline, cancel or Event())
         output.seek(0)
         return Exit(code, output.read(MAX_OUTPUT_BYTES).decode(errors="replace"))
 
@@ -60,17 +64,16 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name).resolve()
 
 
-def _wait(process: subprocess.Popen[bytes], output: IO[bytes], end: float, cancel: Event) -> int | Stop:
-    pulse = Pulse(process.pid)
+def _wait(process: subprocess.Popen[bytes], output: IO[bytes], pulse: Pulse, end: float, cancel: Event) -> int | Stop:
     while (code := process.poll()) is None:
         if cancel.wait(_POLL_SECONDS):
             return "cancelled"
         if time.monotonic() > end:
             return "hung"
-        if pulse.stopped():
-            return "stalled"
-        if os.fstat(output.fileno()).st_size > MAX_OUTPUT_BYTES:
+        if (printed := os.fstat(output.fileno()).st_size) > MAX_OUTPUT_BYTES:
             return "flooded"
+        if fault := pulse.fault(printed):
+            return fault
     return code
 
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+import time
 from threading import Event
+
+from msgspec import structs
 
 from dfyaudit.verifier import dafny2, dafny4
 from dfyaudit.verifier.attributes import unsafe_attribute
@@ -28,10 +31,11 @@ def verify(dafny: Dafny, request: Request, cancel: Event | None = None) -> Verif
     if missing := stage.missing_includes():
         return Verification("rejected", missing, problem=_REJECTED)
     flags = dafny2.arguments(request) if dafny.legacy else dafny4.arguments(dafny, request, stage)
+    began = time.monotonic()
     try:
         with scratch_folder() as folder:
             command = [*dafny.command, *flags, *stage.write(folder)]
-            ended = run(command, folder, environment(), request.deadline, cancel)
+            ended = run(command, folder, environment(), request.deadline, cancel, dafny4.patience(dafny, request))
             said = dafny2.read(ended.output, stage) if dafny.legacy else dafny4.read(ended.output, folder, stage)
     except OSError as error:
         return Verification("crashed", problem=f"Dafny could not be started: {error.strerror or error}.")
@@ -42,15 +46,30 @@ def verify(dafny: Dafny, request: Request, cancel: Event | None = None) -> Verif
             return Verification("hung", problem=f"Dafny did not finish within {request.deadline:g} s and was stopped.")
         case "stalled":
             return Verification("hung", problem="Dafny stopped making progress; its solver may have been killed.")
+        case "overran":
+            rest = structs.replace(request, deadline=round(request.deadline - (time.monotonic() - began)))
+            return _without(said.awaited, dafny, rest, stage, cancel)
         case "flooded":
             return Verification("crashed", problem="Dafny printed without end and was stopped.")
         case code:
             return _conclude(dafny, request, stage, code, said)
 
 
+def _without(stuck: str | None, dafny: Dafny, request: Request, stage: Stage, cancel: Event | None) -> Verification:
+    """Dafny cannot be made to give up one proof, so it is run again for the other declarations."""
+    places = {written.name: written.name_place for written in stage.written}
+    asked = places if request.only is None else request.only
+    if stuck is None or stuck not in places or stuck not in asked:
+        return Verification("hung", problem="Dafny's solver ignored its time limit and was stopped.")
+    rest = verify(dafny, structs.replace(request, only=tuple(name for name in asked if name != stuck)), cancel)
+    if rest.status != "finished":
+        return rest
+    message = Message(places[stuck], "error", f"the solver ignored its time limit on {stuck}, and was stopped")
+    return Verification("finished", _in_order([*rest.messages, message]), rest.outcomes | {stuck: "inconclusive"})
+
+
 def _conclude(dafny: Dafny, request: Request, stage: Stage, code: int, said: Transcript) -> Verification:
-    # Dafny verifies in parallel, so its own order varies.
-    messages = tuple(sorted(dict.fromkeys(said.messages), key=lambda message: (message.place, message.text)))
+    messages = _in_order(said.messages)
     errors = [message for message in messages if message.severity == "error"]
     summary = _SUMMARY.search(said.remarks)
     if errors and not summary and (code == 2 or _REJECTION.search(said.remarks)):
@@ -89,6 +108,11 @@ def _conclude(dafny: Dafny, request: Request, stage: Stage, code: int, said: Tra
     outcomes = sorted((silent | reported | faulty).items())
     asked = None if request.only is None else set(request.only)
     return Verification("finished", messages, {name: each for name, each in outcomes if asked is None or name in asked})
+
+
+def _in_order(messages: list[Message]) -> tuple[Message, ...]:
+    """Dafny verifies in parallel, so its own order varies."""
+    return tuple(sorted(dict.fromkeys(messages), key=lambda message: (message.place, message.text)))
 
 
 def _crash(code: int, errors: list[Message], remarks: str) -> Verification:

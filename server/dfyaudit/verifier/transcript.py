@@ -13,3 +13,5 @@ class Transcript(Struct, frozen=True):
     """Everything else that it printed, such as its closing summary."""
     parts: list[tuple[str, Outcome]] | None
     """The outcome of each proof, by the name of its declaration; None if Dafny left no record."""
+    awaited: str | None = None
+    """The last declaration that it said it was waiting for."""
