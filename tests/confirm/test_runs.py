@@ -84,6 +84,13 @@ def test_the_program_is_kept_even_when_the_answer_comes_from_the_cache(check, st
     assert "// trivial-implementation: `r := [];` meets Evens's contract" in kept.read_text()
 
 
+def test_a_report_without_layer_1_is_not_recalled_for_a_run_with_it(check, stand_in):
+    willing = stand_in.answer
+    stand_in.answer = lambda request: willing(request) if request.only else Verification("finished")
+    reports = [check(TWO_FAULTS, verify=verify) for verify in (False, True, False)]
+    assert [report.declarations[0].verified == "not-run" for report in reports] == [True, False, True]
+
+
 def test_a_folder_that_cannot_be_written_is_named(check, stand_in, tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(UsageError, match="taken"):

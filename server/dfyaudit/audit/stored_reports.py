@@ -59,7 +59,8 @@ def _key(task: Task, setup: Setup) -> str:
     dafny = task.dafny.identity if task.dafny else task.no_dafny
     project = setup.project and (setup.project.path, setup.flags, task.listings[setup.project.path])
     places = setup.shown, setup.path, setup.spec, setup.tests
-    return "report:" + digest(_installation(), dafny, project, places, setup.settings, task.options.confirm)
+    asked = task.options.verify, task.options.confirm
+    return "report:" + digest(_installation(), dafny, project, places, setup.settings, asked)
 
 
 @cache
