@@ -63,6 +63,13 @@ def test_an_interrupted_run_leaves_no_report_and_no_child(folder, examples, jobs
     wait_until(lambda: all(map(ended, children)))
 
 
+def test_a_private_report_stays_private(run):
+    Path("report.txt").touch(mode=0o600)
+    run("check", "--no-verify", "--output=report.txt", "double.dfy")
+    assert Path("report.txt").stat().st_size
+    assert Path("report.txt").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_terminal_gets_a_progress_bar_and_colour(examples):
     screen, terminal = os.openpty()
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import click
@@ -26,6 +27,8 @@ def save(text: str, path: Path) -> None:
     draft = target.with_name(f".dfyaudit-{os.urandom(8).hex()}")
     try:
         draft.write_bytes(data)
+        if target.exists():
+            shutil.copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
