@@ -120,6 +120,13 @@ def test_a_wrong_path(folder):
         audit_paths([folder / "nowhere.dfy"], QUICK)
 
 
+def test_a_wrong_project_among_the_libraries(write):
+    write("library/dfyconfig.toml", "not toml")
+    write("main/dfyconfig.toml", 'options.library = ["../library/dfyconfig.toml"]')
+    with pytest.raises(UsageError, match="library"):
+        audit_paths([write("main/a.dfy", program(1))], QUICK)
+
+
 def test_without_dafny_the_other_layers_are_still_judged(tmp_path):
     report = audit_text(program(1), Options(dafny=str(tmp_path / "no-dafny")))
     assert "no-dafny" in report.problem

@@ -41,7 +41,7 @@ def audit_text(text: str, options: Options | None = None, *, path: str | Path | 
 
 
 def audit_paths(
-    paths: Iterable[str | Path],
+    paths: Iterable[str | Path] | str | Path,
     options: Options | None = None,
     *,
     executor: Executor | None = None,
@@ -58,10 +58,11 @@ def audit_paths(
     """
     options = options or Options()
     try:
-        files = expand_paths([paths] if isinstance(paths, str) else paths, exclude=options.spec is None)
+        files = expand_paths([paths] if isinstance(paths, str | Path) else paths, exclude=options.spec is None)
+        setups = [setup_for(file, options) for file in files]
+        listings = listings_of(setups)
     except (SettingsError, UnreadableFile) as error:
         raise UsageError(str(error)) from error
-    setups = [setup_for(file, options) for file in files]
     store = open_store(options)
     reports: dict[str, FileReport] = {}
 
@@ -73,7 +74,7 @@ def audit_paths(
     if on_start:
         on_start(len(setups))
     with HeadStart([] if executor else setups, {}, store) as head_start:
-        task = structs.replace(_blank_task(options, store, head_start), listings=listings_of(setups))
+        task = structs.replace(_blank_task(options, store, head_start), listings=listings)
         # A stored report would leave the folder of confirming programs empty.
         for stored in stored_reports(store, task, setups) if options.cache and not options.keep_confirmations else ():
             deliver(stored)
