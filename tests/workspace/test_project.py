@@ -50,7 +50,7 @@ def test_a_base_is_read_from_its_own_folder_and_can_be_overridden(write):
 def test_options_that_run_write_or_skip_are_not_passed_on(write, name):
     write("dfyconfig.toml", f'[options]\n{name} = "x"')
     project = find_project(write("a.dfy"))
-    assert (project.options, project.ignored) == ((), (name,))
+    assert project.options == ()
 
 
 @pytest.mark.parametrize(

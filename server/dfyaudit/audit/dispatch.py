@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 
@@ -34,7 +35,12 @@ def dispatch(
         return
     if retries:
         singly = [structs.replace(task, setups=(setup,)) for task in retries for setup in task.setups]
-        yield from _blamed((yield from _in_own_processes(singly, jobs or os.cpu_count() or 1)))
+        yield from _blamed((yield from _in_own_processes(singly, jobs or usable_cores())))
+
+
+def usable_cores() -> int:
+    """In a container they can be far fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _here(tasks: Sequence[Task], runs: Runs | None = None) -> Iterator[FileReport]:
@@ -57,13 +63,15 @@ def _in_own_processes(tasks: Sequence[Task], jobs: int) -> _Attempt:
     workers = min(jobs, len(tasks))
     if workers > 1:
         # Solvers that compete for the processor run into their time limits.
-        cores = max(1, (os.cpu_count() or 1) // workers)
+        cores = max(1, usable_cores() // workers)
         tasks = [task if task.setups[0].project else structs.replace(task, cores=cores) for task in tasks]
     with worker_pool(workers) as pool:
         failures = yield from _submitted(tasks, lambda task: pool.schedule(run_task, [task]))
+    if len(tasks) == 1:
+        return failures
     # A worker that dies while it takes its task breaks the pool. Halving finds the task, if it was the cause.
-    lost = [task for task, error in failures if isinstance(error, BrokenExecutor)] if len(tasks) > 1 else []
-    failures = [failure for failure in failures if failure[0] not in lost]
+    lost = [task for task, error in failures if isinstance(error, BrokenExecutor)]
+    failures = [(task, error) for task, error in failures if not isinstance(error, BrokenExecutor)]
     for half in filter(None, (lost[: len(lost) // 2], lost[len(lost) // 2 :])):
         failures += yield from _in_own_processes(half, jobs)
     return failures

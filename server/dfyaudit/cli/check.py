@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import atexit
 import gc
-import os
 import sys
 from pathlib import Path
 
 import click
 
 from dfyaudit.audit import Options, UsageError, audit_paths
+from dfyaudit.audit.dispatch import usable_cores
 from dfyaudit.audit.stack import collect_seldom
 from dfyaudit.cli.baseline import Baseline
 from dfyaudit.cli.doctor import dafny_option
@@ -102,7 +102,9 @@ def check(
         with interruptible():
             accepted = Baseline.read(baseline) if baseline else None
             with ProgressBar() as bar:
-                report = audit_paths(paths, options, jobs=jobs or _cores(), on_start=bar.start, on_file=bar.advance)
+                report = audit_paths(
+                    paths, options, jobs=jobs or usable_cores(), on_start=bar.start, on_file=bar.advance
+                )
             if not report.files:
                 raise _Refusal("there is no Dafny file to audit.")
             if write_baseline:
@@ -136,8 +138,3 @@ def _save(content: str, path: Path) -> None:
         save(content, path)
     except OSError as error:
         raise _Refusal(f"cannot write {path}: {error.strerror}") from error
-
-
-def _cores() -> int:
-    """Those that this process may use, which in a container can be far fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

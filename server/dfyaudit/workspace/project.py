@@ -21,8 +21,6 @@ class Project(Struct, frozen=True):
     path: Path
     options: tuple[str, ...]
     """Flags for `dafny verify`, all harmless."""
-    ignored: tuple[str, ...]
-    """Names of the options that are not passed on."""
     includes: frozenset[str]
     excludes: frozenset[str]
     libraries: tuple[Path, ...]
@@ -63,7 +61,6 @@ def read_project(path: Path) -> Project:
     return Project(
         path=path,
         options=tuple(flag(name, *options[name]) for name in sorted(options) if name in ALLOWED),
-        ignored=tuple(name for name in sorted(options) if name not in ALLOWED),
         includes=frozenset(includes),
         excludes=frozenset(excludes),
         libraries=libraries,
