@@ -207,7 +207,6 @@ async def test_an_edit_that_touches_many_declarations_reaches_them_all(editor):
     methods = "".join(
         f"method M{n}(x: int) returns (y: int) ensures Above(y, x) {{ y := x + 1; }}\n" for n in range(80)
     )
-    async with started(editor) as editor:
     uri = editor.open("a.dfy", "predicate Above(y: int, x: int) { y == x + 1 }\n" + methods)
     await editor.clean(uri)
     editor.edit(uri, "predicate Above(y: int, x: int) { y > x || y <= x }\n" + methods)

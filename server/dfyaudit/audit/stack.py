@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import gc
 import sys
 import threading
@@ -21,12 +20,10 @@ _STACK_BYTES = 128 * 2**20
 _WATCH_SECONDS = 0.25
 # Analysis builds many objects that stay, and each collection would walk them in vain.
 _ALLOCATIONS_PER_COLLECTION = 50_000
-_GROWTH_BEFORE_FULL_COLLECTION = 1.25
 
 # The stages keep caches that two threads must not share, and are bound by the processor anyway.
 _turn = threading.Lock()
 _here = threading.local()
-_blocks_set_aside = 0
 
 
 def with_deep_stack(work: Callable[[], T]) -> T:
@@ -49,24 +46,6 @@ def collect_seldom() -> None:
     """For the start of a process that is ours alone. It more than halves the slowest edits of a large file."""
     if gc.get_threshold()[0]:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-
-
-def release_memory() -> None:
-    """For a pause. Each Z3 context has tables of 16 MB, and glibc would hold on to the holes that they leave."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
-def collect_now() -> None:
-    """For a pause in a process that is ours alone. What has lasted is set aside, so that most calls are brief."""
-    global _blocks_set_aside
-    with _turn:
-        gc.collect()
-        if sys.getallocatedblocks() > _GROWTH_BEFORE_FULL_COLLECTION * _blocks_set_aside:
-            gc.unfreeze()
-            gc.collect()
-            gc.freeze()
-            _blocks_set_aside = sys.getallocatedblocks()
 
 
 @contextmanager

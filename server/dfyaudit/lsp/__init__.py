@@ -2,10 +2,10 @@
 
     server      routes each message
     scheduler   decides what to run next for the open files, and owns the background tasks
-    worker      a process that runs `jobs`
+    worker      a process that runs `jobs`, and `chores` between them
     editor      everything that the server says unasked
 
-Workers import this module, `worker` and `jobs`, which must therefore not import pygls.
+Workers import this module, `worker`, `jobs` and `chores`, which must therefore not import pygls.
 """
 
 from __future__ import annotations

@@ -21,8 +21,6 @@ T = TypeVar("T")
 
 _CLOSING = "closing a worker"
 _GRACE_SECONDS = 2.0
-_PAUSE_SECONDS = 0.03
-_MOST_JOBS_WITHOUT_PAUSE = 4
 
 
 class Workers:
@@ -142,11 +140,9 @@ def _prepare(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
     # Not at the top, where the server would wait for it before it could start the workers.
-    from dfyaudit.audit.stack import collect_now, collect_seldom, release_memory
-    from dfyaudit.solve import prepare_solver
+    from dfyaudit.lsp.chores import do_chores
 
-    collect_seldom()
-    threading.Thread(target=_between_jobs, args=(collect_now, prepare_solver, release_memory), daemon=True).start()
+    threading.Thread(target=do_chores, args=(_finished, _busy), daemon=True).start()
 
 
 def _run(number: int, job: Callable[[], T]) -> T:
@@ -160,19 +156,6 @@ def _run(number: int, job: Callable[[], T]) -> T:
         finally:
             del _cancellations[number]
             _finished.set()
-
-
-def _between_jobs(*chores: Callable[[], None]) -> None:
-    """Each edit leaves a program behind, and collecting those in the middle of a job would double its time."""
-    jobs = 0
-    while _finished.wait():
-        _finished.clear()
-        jobs += 1
-        paused = not _finished.wait(_PAUSE_SECONDS) and not _busy.locked()
-        if paused or jobs >= _MOST_JOBS_WITHOUT_PAUSE:
-            for chore in chores:
-                chore()
-            jobs = 0
 
 
 def _watch(lifeline: Connection) -> None:
