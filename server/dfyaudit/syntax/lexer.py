@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from itertools import accumulate
 
 from dfyaudit.syntax.tree import Span
@@ -37,7 +38,7 @@ class Tokens:
     def __init__(self, code: str, reserved: frozenset[str] = frozenset()) -> None:
         gaps_and_tokens = _TOKEN.split(code)
         edges = list(accumulate(map(len, gaps_and_tokens)))
-        self.texts: list[str] = gaps_and_tokens[1::2]
+        self.texts = list(map(sys.intern, gaps_and_tokens[1::2]))
         self.starts = edges[::2]
         self.ends = [*edges[1::2], len(code)]
         tag_of = {text: text if text in reserved else _literal_tag(text) for text in set(self.texts)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Literal, NamedTuple, cast
 
 from msgspec.structs import replace
@@ -150,7 +151,7 @@ def const(span: Span, attributes: _Attributes, name: _Located, type_: TypeExpr |
 def formal(
     span: Span, attributes: _Attributes, modifiers: Items[str], name: str | None, type_: TypeExpr, default: Expr | None
 ) -> Formal:
-    return Formal(name, type_, default, frozenset(modifiers or ()), span=span)
+    return Formal(name, type_, default, _modifiers(*modifiers or ()), span=span)
 
 
 def nameless_formal(span: Span, attributes: _Attributes, modifiers: Items[str], type_: TypeExpr) -> Formal:
@@ -196,7 +197,7 @@ def signature(
         body=None,
         name=text,
         name_span=name_span,
-        modifiers=frozenset(modifiers),
+        modifiers=_modifiers(*modifiers),
         attributes=attributes or (),
         span=span,
     )
@@ -210,3 +211,9 @@ def routine(
     by_method: tree.Block | None = None,
 ) -> RoutineDecl:
     return replace(head, clauses=clauses or (), body=body, by_method=by_method, span=span)
+
+
+@lru_cache(maxsize=64)
+def _modifiers(*words: str) -> frozenset[str]:
+    """Shared, because even an empty set is larger than the node that holds it."""
+    return frozenset(words)
