@@ -4,25 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import count, islice, product
+from itertools import count, product
 
-from dfyaudit.evaluate.anatomy import all_values, plainest
 from dfyaudit.evaluate.binders import collector
+from dfyaudit.evaluate.choices import choices, havoc
 from dfyaudit.evaluate.expressions import Expressions, failing, is_dispatched, override
 from dfyaudit.evaluate.heaps import cell_number
 from dfyaudit.evaluate.machine import MAX_DEPTH, Code, Exhausted, Scope, Undefined, Unknown
-from dfyaudit.evaluate.values import UNSET, Value, copied
+from dfyaudit.evaluate.values import UNSET, Ref, Value, copied
 from dfyaudit.program import statements as s
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import Array, Reference, base
+from dfyaudit.program.types import Array, Instantiation, Reference, Type, base, owner_arguments, substitute
 
 Slot = tuple[Value, Value]
 """Where an assignment goes: a scope, an array's cells or an object's fields, and the key in it."""
 
 _STEPS_PER_CHECK = 600
-_MOST_OFFERS = 27
 
 
 class Bodies:
@@ -147,36 +146,21 @@ class Bodies:
         shape = base(term.type)
         match term:
             case s.Havoc(written):
-                return self._anything(term) if written else lambda scope: UNSET
+                return havoc(self.expressions, term) if written else lambda scope: UNSET
             case s.NewArray() if isinstance(shape, Array):
                 return self._new_array(term, shape)
-            case s.NewObject(constructor, arguments) if isinstance(shape, Reference):
+            case s.NewObject(constructor, arguments, instantiation) if isinstance(shape, Reference):
                 values = self.expressions.compile_all(arguments)
                 initialize = self._caller(constructor) if constructor else None
 
                 def new(scope: Scope) -> Value:
                     given, ref = values(scope), self.machine.allocate(shape)
                     if initialize:
-                        initialize((ref, *given))
+                        initialize((ref, *given), instantiation)
                     return ref
 
                 return new
         return self.expressions.compile(term)
-
-    def _anything(self, term: Term) -> Code:
-        machine, fits = self.machine, partial(self.expressions.membership.contains, term.type)
-
-        def anything(scope: Scope) -> Value:
-            every = all_values(term.type)
-            options = [(value,) for value in every or [plainest(term.type)]]
-            if steering := machine.steering:
-                offers = [(value,) for value in steering.offers(term.type) if fits(value)]
-                options = steering.options(options, offers, complete=bool(every))
-            machine.chose = True
-            (value,) = machine.choose(options)
-            return value if fits(value) else UNSET
-
-        return anything
 
     def _new_array(self, term: s.NewArray, type: Array) -> Code:
         sizes = self.expressions.compile_all(term.sizes)
@@ -206,28 +190,34 @@ class Bodies:
 
         def invoke(scope: Scope) -> None:
             places = [slot(scope) for slot in slots]
-            outs = call(arguments(scope))
+            outs = call(arguments(scope), statement.instantiation)
             for place, out in zip(places, method.outs, strict=False):
                 _store(place, outs.get(out, UNSET))
 
         return invoke
 
-    def _caller(self, method: Routine) -> Callable[[tuple[Value, ...]], Scope]:
+    def _caller(self, method: Routine) -> Callable[[tuple[Value, ...], Instantiation], Scope]:
         machine, admits = self.machine, self.expressions.precondition(method)
-        dispatched = is_dispatched(method)
+        dispatched, generic_owner = is_dispatched(method), method.owner and method.owner.type_parameters
         promise = self.expressions.assumption(t.conjunction([clause.term for clause in method.ensures]))
         two_state = cache(lambda: _looks_back(method))
 
-        def call(values: tuple[Value, ...]) -> Scope:
+        def call(values: tuple[Value, ...], instantiation: Instantiation) -> Scope:
             if admits and not machine.depth and not admits(values):
                 raise Undefined(f"calls {method.short_name} outside its precondition")
             if dispatched and isinstance(target := override(method, values[0]), Routine) and target is not method:
-                outs = self._caller(target)(values)
+                passed = zip(
+                    target.type_parameters, map(instantiation.__getitem__, method.type_parameters), strict=False
+                )
+                outs = self._caller(target)(values, dict(passed))
                 return Scope({own: outs[its] for own, its in zip(method.outs, target.outs, strict=True)})
             machine.spend(3)
             if machine.depth > MAX_DEPTH:
                 raise Exhausted("the step budget")
-            scope, old = Scope(zip(method.inputs, values, strict=True)), machine.old
+            scope, old, types = Scope(zip(method.inputs, values, strict=True)), machine.old, machine.types
+            if instantiation or types or generic_owner:
+                given = {name: substitute(type, types) for name, type in instantiation.items()}
+                machine.types = given | receiver_types(method, scope)
             if machine.careful or two_state():
                 machine.old = copied(machine.heap)
             machine.depth += 1
@@ -240,37 +230,13 @@ class Bodies:
                 raise Unknown(f"a failure inside {method.short_name}") from None
             finally:
                 machine.depth -= 1
-                machine.old = old
+                machine.old, machine.types = old, types
             return scope
 
         return call
 
-    def _options(self, variables: tuple[Variable, ...], condition: Term) -> Callable[[Scope], list[Value]]:
-        values = self.expressions.compile_all([t.var(variable) for variable in variables])
-        collect, test = collector(self.expressions, variables, condition, values), self.expressions.compile(condition)
-
-        def fits(scope: Scope, offer: tuple[Value, ...]) -> bool:
-            scope.update(zip(variables, offer, strict=True))
-            return all(self.expressions.membership.contains(v.type, scope[v]) for v in variables) and test(scope)
-
-        def options(scope: Scope) -> list[Value]:
-            found: list[Value] = []
-            complete = True
-            try:
-                collect(scope, found)
-            except Unknown:
-                if not found:
-                    raise
-                complete = False
-            if steering := self.machine.steering:
-                offers = islice(product(*(steering.offers(variable.type) for variable in variables)), _MOST_OFFERS)
-                return steering.options(found, [offer for offer in offers if fits(scope, offer)], complete=complete)
-            return found
-
-        return options
-
     def _choose(self, variables: tuple[Variable, ...], condition: Term, assumed: bool) -> Code:
-        options = self._options(variables, condition)
+        options = choices(self.expressions, variables, condition)
 
         def choose(scope: Scope) -> None:
             if not (found := options(scope)):
@@ -286,7 +252,7 @@ class Bodies:
             return lambda scope: self.machine.choose((False, True))
         if not arm.variables:
             return self.expressions.compile(arm.guard)
-        options = self._options(arm.variables, arm.guard)
+        options = choices(self.expressions, arm.variables, arm.guard)
 
         def binds(scope: Scope) -> bool:
             if found := options(scope):
@@ -366,6 +332,12 @@ class Bodies:
             return None if _is(jump, "break", label) else jump
 
         return labeled
+
+
+def receiver_types(routine: Routine, scope: Scope) -> dict[str, Type]:
+    """The type arguments that the routine's object was allocated with."""
+    receiver = scope.get(routine.this) if routine.this else None
+    return owner_arguments(receiver.type, routine) if isinstance(receiver, Ref) else {}
 
 
 def _sequence(steps: list[tuple[Code, s.Statement]]) -> Code:

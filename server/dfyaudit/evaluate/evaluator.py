@@ -8,7 +8,7 @@ from random import Random
 from msgspec import Struct
 
 from dfyaudit.evaluate.anatomy import plainest, stored, type_of
-from dfyaudit.evaluate.bodies import Bodies
+from dfyaudit.evaluate.bodies import Bodies, receiver_types
 from dfyaudit.evaluate.expressions import Expressions
 from dfyaudit.evaluate.heaps import Region, region
 from dfyaudit.evaluate.machine import Discarded, Exhausted, Machine, Scope, Undefined, Unknown
@@ -110,6 +110,7 @@ class Evaluator:
 
         def execute(scope: Scope) -> Scope:
             machine.careful, machine.steering, machine.choices = careful, steering, Random(seed) if seed else None
+            machine.types = receiver_types(routine, scope)
             if isinstance(routine.body, Term):
                 scope[routine.outs[0]] = self._expressions.compile(routine.body)(scope)
             else:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import prod
 from random import Random
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from dfyaudit.evaluate.steering import Steering
 from dfyaudit.evaluate.values import UNSET, Heap, Map, Multiset, Record, Ref, Value
 from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import Array, Reference
+from dfyaudit.program.types import Array, Instantiation, Reference, substitute
 from dfyaudit.syntax.tree import Span
 
 MAX_ELEMENTS = 20_000
@@ -60,6 +60,8 @@ class Machine:
         self.heap, self.old, self.fuel = heap, old, fuel
         self.labels: dict[str, Heap] = {}
         self.depth = 0
+        self.types: Instantiation = {}
+        """What the type parameters of the method that is running stand for."""
         self.choices: Random | None = None
         self.steering: Steering | None = None
         self.chose = False
@@ -103,7 +105,7 @@ class Machine:
         raise Discarded("an assumption that is false")
 
     def allocate(self, type: Array | Reference, shape: tuple[int, ...] = ()) -> Ref:
-        ref = Ref(len(self.heap), type, shape)
+        ref = Ref(len(self.heap), cast("Array | Reference", substitute(type, self.types)), shape)
         self.spend(sized(prod(filter(None, shape))) // 8 + 1)
         self.heap[ref] = [UNSET] * prod(shape) if isinstance(type, Array) else {}
         return ref

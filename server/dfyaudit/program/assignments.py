@@ -218,9 +218,9 @@ def _store(resolver: Resolver, targets: Sequence[Term], results: Results, span: 
             return Unmodelled(target.reason if isinstance(target, Unresolved) else "an unassignable target", span=span)
     if not all(fits):
         return Unmodelled("types that do not fit", span=span)
-    if results.callee is None:
+    if (callee := results.callee) is None:
         return Assign(tuple(targets), results.values, span=span)
-    return Invoke(tuple(targets), results.callee.routine, results.callee.receiver, results.values, span=span)
+    return Invoke(tuple(targets), callee.routine, callee.receiver, results.values, callee.instantiation, span=span)
 
 
 def _is_assignable(target: Term) -> bool:
@@ -255,7 +255,7 @@ def _new_object(resolver: Resolver, syntax: tree.NewObject) -> Term:
     if definition is not None and definition.iterator is not None:
         return Unresolved("an iterator", abandon(resolver, "", given or (), span).parts, type=type, span=span)
     if given is None:
-        return NewObject(None, (), type=type, span=span)
+        return NewObject(None, (), {}, type=type, span=span)
     constructor = definition and definition.members.get(name)
     if not isinstance(constructor, Routine) or constructor.is_function:
         resolver.mentions.unresolved.add(name)
@@ -264,7 +264,10 @@ def _new_object(resolver: Resolver, syntax: tree.NewObject) -> Term:
     instantiation = owner_instantiation(resolver, constructor, type)
     instantiation.update((parameter, Hole()) for parameter in constructor.type_parameters)
     arguments = arguments_of(resolver, Callee(constructor, None, instantiation), given, span)
-    return arguments if isinstance(arguments, Term) else NewObject(constructor, arguments, type=type, span=span)
+    if isinstance(arguments, Term):
+        return arguments
+    resolver.keep_instantiation(instantiation)
+    return NewObject(constructor, arguments, instantiation, type=type, span=span)
 
 
 def _new_array(resolver: Resolver, syntax: tree.NewArray) -> Term:

@@ -19,7 +19,7 @@ from dfyaudit.program.placed import Placed, unknown
 from dfyaudit.program.resolver import Names, Resolver
 from dfyaudit.program.scopes import Mentions, Scope
 from dfyaudit.program.statements import Block, Unmodelled
-from dfyaudit.program.terms import NOWHERE, Frame, Term, Unresolved, Variable
+from dfyaudit.program.terms import NOWHERE, Frame, Term, Unresolved, Variable, logic
 from dfyaudit.program.types import BOOL, ORDINAL, UNDETERMINED, Parameter, Type, definition_of, lineage
 from dfyaudit.syntax import tree
 
@@ -245,7 +245,9 @@ class PlacedRoutine(Placed, Routine):
     def body(self) -> Term | Block | None:
         written = self.body_home.syntax.body
         if isinstance(written, tree.Expr):
-            return self.term_of(written, self.outs[0].type if self.outs else UNDETERMINED, self.visible)
+            term = self.term_of(written, self.outs[0].type if self.outs else UNDETERMINED, self.visible)
+            extended = self._has_autocontracts and self.short_name == "Valid" and term.type == BOOL
+            return logic("&&", term, unknown(AUTOCONTRACTS, BOOL)) if extended else term
         if written is None:
             return None
         if self.kind == "iterator" or len(self._bodies) > 1:

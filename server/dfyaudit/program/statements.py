@@ -1,7 +1,8 @@
 """Resolved statements: what a body does when it runs.
 
 Proof steps (`calc`, `reveal`, `by` blocks, a `forall` that only proves) and `print` leave no statement; what they
-mention still counts among the declaration's `uses`. `:-` is spelled out with calls, branches and `Return`.
+mention still counts among the declaration's `uses`, and what they assume leaves an `assume` of something unknown.
+`:-` is spelled out with calls, branches and `Return`.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from dfyaudit.program.terms import Part, Pattern, Term, Variable
+from dfyaudit.program.types import Instantiation
 
 if TYPE_CHECKING:
     from dfyaudit.program.declarations import Routine
@@ -30,6 +32,7 @@ class Havoc(Term):
 class NewObject(Term):
     constructor: Routine | None
     arguments: tuple[Term, ...]
+    instantiation: Instantiation
 
 
 class NewArray(Term):
@@ -53,12 +56,13 @@ class Destructure(Statement):
 
 
 class Invoke(Statement):
-    """A call of a method or lemma, with arguments as in `Call`."""
+    """A call of a method or lemma, with arguments and instantiation as in `Call`."""
 
     targets: tuple[Term, ...]
     method: Routine
     receiver: Term | None
     arguments: tuple[Term, ...]
+    instantiation: Instantiation
 
 
 class Choose(Statement):

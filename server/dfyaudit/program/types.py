@@ -211,8 +211,13 @@ def fields_of(type: Type) -> tuple[Field, ...]:
 @until_next_link(1_024)
 def seen_from(holder: Type, member: Declaration, type: Type) -> Type:
     """A type written in a member of a class or of one of its traits, with the holder's type arguments put in."""
+    return substitute(type, owner_arguments(holder, member))
+
+
+def owner_arguments(holder: Type, member: Declaration) -> dict[str, Type]:
+    """What the type parameters of a member's class or trait stand for in the holder."""
     owner = next((above for above in lineage(holder) if definition_of(above) is member.owner), None)
-    return member.owner.instantiate(type, owner.arguments) if member.owner and owner else type
+    return dict(zip(member.owner.type_parameters, owner.arguments, strict=False)) if member.owner and owner else {}
 
 
 def field_types(constructor: Constructor, type: Datatype) -> list[Type]:

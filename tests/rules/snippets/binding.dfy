@@ -118,3 +118,13 @@ predicate IgnoresResult(s: seq<nat>, r: int) { Total(s) >= 0 }
 method Handed(s: seq<nat>) returns (r: int)
   ensures IgnoresResult(s, r)
 { r := 0; }
+
+// Dafny adds to this predicate that the object owns its array, so it is not always true.
+class {:autocontracts} Journal {
+  var entries: array<int>
+  ghost predicate Valid() { entries.Length >= 0 }
+  constructor () { entries := new int[1]; }
+}
+
+//: bound=pass
+method OpenJournal() returns (journal: Journal) ensures journal.Valid() { journal := new Journal(); }

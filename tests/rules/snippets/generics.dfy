@@ -70,3 +70,25 @@ method {:extern} MakeOne() returns (made: array<Never>) ensures made.Length == 1
 
 //: captured=pinned
 method {:extern} MakeNone() returns (made: array<Never>) ensures made.Length == 0
+
+//: captured=loose
+method Arbitrary<T(0)>() returns (x: T) { x := *; }
+
+//: captured=fail weak-postcondition
+method Blank<T(0)>(n: nat) returns (a: array<T>) ensures a.Length == n { a := new T[n]; }
+
+//: captured=pinned
+method Size() returns (n: nat) ensures n == 0 { var s := Arbitrary<seq<int>>(); n := |s[..0]|; }
+
+//: weak-postcondition "flags = [false] and flags = [true]"
+method Flags() returns (flags: array<bool>) ensures flags.Length == 1 { flags := Blank<bool>(1); }
+
+class Shelf<T(0)> {
+  var items: array<T>
+
+  //: weak-postcondition
+  constructor () ensures items.Length == 1 && fresh(items) { items := new T[1]; }
+}
+
+//: weak-postcondition "[false]"
+method NewShelf() returns (shelf: Shelf<bool>) ensures shelf.items.Length == 1 { shelf := new Shelf(); }
