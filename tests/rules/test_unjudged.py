@@ -48,3 +48,15 @@ def test_a_clause_past_the_resolvers_limit_is_not_inline(audited, monkeypatch):
     report = audited("method TooHard(x: int) returns (r: int) ensures true { r := x; }")
     assert [(found.bound, found.captured) for found in report.declarations] == [("unknown", "unknown")]
     assert not report.findings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "method M(s: set<int>) returns (r: int) ensures r > 0 { r := if s == {} then s else s + 1; }",
+        "class C { var n: int  method M() modifies -1 ensures n > 0 { n := 1; } }",
+        "class C { static constructor () ensures false }",
+    ],
+)
+def test_a_program_that_dafny_rejects_is_no_crash(audited, text):
+    assert "not-audited" not in {finding.code for finding in audited(text).findings}

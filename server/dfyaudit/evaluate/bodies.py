@@ -386,8 +386,9 @@ def _looks_back(method: Routine) -> bool:
     """Whether running the body needs the heap as it was on entry."""
     pending: list[t.Part] = [method.body] if method.body else []
     for part in pending:
-        if isinstance(part, t.Old | t.Unchanged) or (isinstance(part, t.Op) and part.op == "fresh"):
-            return True
+        match part:
+            case t.Old() | t.Unchanged() | t.Op("fresh") | t.Call(Routine(is_twostate=True)):
+                return True
         if isinstance(part, s.Loop | s.For):
             pending += (child for child in t.children(part) if child not in part.invariants)
         elif not (isinstance(part, s.Statement) and _only_proves(part)):

@@ -47,7 +47,7 @@ def compile(expressions: Expressions, term: Term) -> Code:
 
 def region(expressions: Expressions, frames: Sequence[t.Frame]) -> Callable[[Scope], Region]:
     codes = [(expressions.compile(frame.objects), frame.field) for frame in frames if frame.objects]
-    return lambda scope: [(ref, field) for code, field in codes for ref in _objects(code(scope)) if ref is not None]
+    return lambda scope: [(ref, field) for code, field in codes for ref in _objects(code(scope)) if type(ref) is Ref]
 
 
 def cell_number(array: Ref | None, indices: Sequence[int]) -> int:

@@ -31,7 +31,7 @@ from dfyaudit.program.statements import (
     Statement,
     Unmodelled,
 )
-from dfyaudit.program.terms import Constant, Op, Read, Term, Unresolved, Var, Variable
+from dfyaudit.program.terms import ILL_TYPED, Constant, Op, Read, Term, Unresolved, Var, Variable
 from dfyaudit.program.types import (
     BOOL,
     INT,
@@ -183,6 +183,10 @@ def _results(resolver: Resolver, values: Sequence[tree.Expr], targets: Sequence[
                 results = _invocation(resolver, meant, syntax.arguments, syntax.span)
                 if syntax.depth is not None:
                     results.obstacle = resolver.unmodelled(PREFIX_LEMMA, syntax.span, resolver.term(syntax.depth))
+                elif syntax.label and not results.types:
+                    return Results([])  # A lemma about the state at a label only proves.
+                elif syntax.label:
+                    results.obstacle = resolver.unmodelled("a call at a label", syntax.span)
                 return results
             term = resolver.keep(apply(resolver, meant, syntax))
             if len(values) == 1 and isinstance(meant, Unresolved):
@@ -217,7 +221,7 @@ def _store(resolver: Resolver, targets: Sequence[Term], results: Results, span: 
         if not _is_assignable(target):
             return Unmodelled(target.reason if isinstance(target, Unresolved) else "an unassignable target", span=span)
     if not all(fits):
-        return Unmodelled("types that do not fit", span=span)
+        return Unmodelled(ILL_TYPED, span=span)
     if (callee := results.callee) is None:
         return Assign(tuple(targets), results.values, span=span)
     return Invoke(tuple(targets), callee.routine, callee.receiver, results.values, callee.instantiation, span=span)

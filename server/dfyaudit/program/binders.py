@@ -11,6 +11,7 @@ from dfyaudit.program.names import Callee, member
 from dfyaudit.program.operators import MAPS, membership
 from dfyaudit.program.patterns import MISFIT, all_of, pattern
 from dfyaudit.program.terms import (
+    ILL_TYPED,
     Bind,
     Case,
     Comprehension,
@@ -21,6 +22,7 @@ from dfyaudit.program.terms import (
     Match,
     Quantifier,
     Term,
+    Unresolved,
     Variable,
     conjunction,
 )
@@ -87,7 +89,9 @@ def _if(resolver: Resolver, syntax: tree.IfExpr) -> Term:
 
 
 def _choice(resolver: Resolver, condition: Term, then: Term, otherwise: Term, span: Span) -> Term:
-    if (type := resolver.inference.join(then.type, otherwise.type)) is None:
+    type = resolver.inference.join(then.type, otherwise.type)
+    # Beside an ill-typed branch, the other one would pass for a value of any type.
+    if type is None or any(isinstance(arm, Unresolved) and arm.reason == ILL_TYPED for arm in (then, otherwise)):
         return resolver.ill_typed(span, condition, then, otherwise)
     return resolver.keep(If(condition, then, otherwise, type=type, span=span))
 

@@ -10,7 +10,19 @@ from dfyaudit.program import binders, bodies, calls, containers, names, operator
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.inference import Hole, Inference, carrier, final, fresh_hole, has_holes, is_known, known
 from dfyaudit.program.scopes import Mentions, Scope
-from dfyaudit.program.terms import Constant, Frame, Op, Term, TypeTest, Unresolved, Var, Variable, is_within, walk
+from dfyaudit.program.terms import (
+    ILL_TYPED,
+    Constant,
+    Frame,
+    Op,
+    Term,
+    TypeTest,
+    Unresolved,
+    Var,
+    Variable,
+    is_within,
+    walk,
+)
 from dfyaudit.program.types import BOOL, UNDETERMINED, Basic, BitVector, Type, base
 from dfyaudit.syntax import tree
 from dfyaudit.syntax.tree import Span
@@ -187,7 +199,7 @@ class Resolver:
                     return self.unmodelled(part.reason, span, *parts, type=type)
                 if not isinstance(part, Constant):
                     return self.unmodelled("a value whose type is not known", span, *parts, type=type)
-        return self.unmodelled("types that do not fit", span, *parts, type=type)
+        return self.unmodelled(ILL_TYPED, span, *parts, type=type)
 
     def stuck(self, waiting: Term, span: Span, *parts: Term) -> Term:
         """An operation that cannot be told until the type of `waiting` is known."""

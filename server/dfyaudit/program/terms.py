@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dfyaudit.program.declarations import Const, Constructor, Field, Routine
 
 NOWHERE = Span(0, 0)
+ILL_TYPED = "types that do not fit"
 
 
 class Variable(Struct, eq=False):

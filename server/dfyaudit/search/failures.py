@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import chain
 
 from msgspec import Struct
 
 from dfyaudit.evaluate import Broke, Returned
 from dfyaudit.evaluate.values import State
+from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, TypeDefinition
+from dfyaudit.program.types import BOOL
 from dfyaudit.search.candidates import guesses, near
-from dfyaudit.search.reading import has_results
+from dfyaudit.search.reading import changes_state, has_results, holds_reference
 from dfyaudit.search.shrinking import shrink
 from dfyaudit.search.study import Study, Trial, lightest
+from dfyaudit.solve import Model
 
 
 class Failure(Struct, frozen=True, eq=False):
@@ -48,13 +52,24 @@ def infeasible_input(study: Study) -> Trial | None:
     if not (study.ensures or narrow) or _has_abstract_type(study):
         return None
     doubtful = [trial for trial in lightest(list(study.trials(16))) if not _is_met(trial)]
-    for trial in doubtful[:3]:
+    for trial in chain(doubtful[:3], _proposed_as_infeasible(study)):
         if not has_results(study.routine):
             if trial.accepts(State({}, trial.entry.heap)) is False:
                 return trial
         elif study.prover.excludes_every_result(trial.entry):
             return trial
     return None
+
+
+def _proposed_as_infeasible(study: Study) -> Iterator[Trial]:
+    """Samples miss a contract that fails for only a few inputs, so the solver is asked for one."""
+    outs = study.routine.outs
+    if not study.ensures or changes_state(study.routine) or any(holds_reference(out.type) for out in outs):
+        return
+    broken = t.logic("!", t.conjunction(study.ensures))
+    answer = study.prover.find(*study.requires, t.Quantifier("forall", outs, None, broken, type=BOOL))
+    if isinstance(answer, Model) and study.inputs.is_legal(answer.entry):
+        yield Trial(study, answer.entry)
 
 
 def _is_met(trial: Trial) -> bool:

@@ -97,3 +97,39 @@ lemma AssumesForAll(s: seq<int>)
 method AssumesNothing(x: int) {
   assert x > 0 by { assert x + 0 == x; }
 }
+
+//: infeasible-contract
+function {:extern} Between(a: int, b: int): (r: int)
+  requires a < b
+  ensures a + b > 5000 && 3 * a > 2 * b + 900 ==> a < r < b
+
+//: infeasible-contract unproved-assumption/info "a = 7, b = 19"
+lemma {:axiom} NeverBoth(a: int, b: int)
+  ensures 5 * a + 3 * b != 92 || 2 * a - b != -5
+
+//: unproved-assumption/info
+lemma {:axiom} NeverOdd(a: int, b: int)
+  ensures 4 * a + 6 * b != 93
+
+class Dial { var turns: int }
+
+twostate predicate TurnedOnce(d: Dial) reads d { d.turns == old(d.turns) + 1 }
+twostate lemma JustOnce(d: Dial) requires TurnedOnce(d) { }
+
+method TurnTwice(d: Dial) modifies d ensures d.turns == old(d.turns) + 2 {
+  d.turns := d.turns + 1;
+  label Halfway:
+  d.turns := d.turns + 1;
+  JustOnce@Halfway(d);
+}
+
+method Turn(d: Dial) returns (ghost once: bool) modifies d ensures once && d.turns == old(d.turns) + 1 {
+  d.turns := d.turns + 1;
+  once := TurnedOnce(d);
+}
+
+//: captured=pinned
+method TurnAgain(d: Dial) returns (ghost once: bool) modifies d ensures once && d.turns == old(d.turns) + 2 {
+  d.turns := d.turns + 1;
+  once := Turn(d);
+}
