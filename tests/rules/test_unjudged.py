@@ -56,7 +56,19 @@ def test_a_clause_past_the_resolvers_limit_is_not_inline(audited, monkeypatch):
         "method M(s: set<int>) returns (r: int) ensures r > 0 { r := if s == {} then s else s + 1; }",
         "class C { var n: int  method M() modifies -1 ensures n > 0 { n := 1; } }",
         "class C { static constructor () ensures false }",
+        "method M() { for c := 'a' to 'z' { } }",
     ],
 )
 def test_a_program_that_dafny_rejects_is_no_crash(audited, text):
     assert "not-audited" not in {finding.code for finding in audited(text).findings}
+
+
+def test_no_number_stands_in_for_a_type_that_extends_a_trait(audited):
+    report = audited("""
+        trait Named extends object { }
+        method Wrap<Z extends Named>(z: Z) returns (a: array<object?>) ensures a.Length == 1 {
+          a := new object?[1];
+          a[0] := z as object?;
+        }""")
+    assert "extends a trait" in report.declarations[0].reason
+    assert [finding.code for finding in report.findings] == ["unbound-ensures"]

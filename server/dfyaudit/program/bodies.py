@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dfyaudit.program import assignments
 from dfyaudit.program.binders import quantified, such_that
+from dfyaudit.program.inference import carrier, is_integral, is_known
 from dfyaudit.program.names import mention
 from dfyaudit.program.patterns import MISFIT, pattern
 from dfyaudit.program.statements import (
@@ -30,7 +31,7 @@ from dfyaudit.program.statements import (
     Unmodelled,
     When,
 )
-from dfyaudit.program.terms import Guarded, Part, Term, Unresolved, Variable, conjunction, walk
+from dfyaudit.program.terms import ILL_TYPED, Guarded, Part, Term, Unresolved, Variable, conjunction, walk
 from dfyaudit.program.types import BOOL
 from dfyaudit.syntax import tree
 from dfyaudit.syntax.tree import Span
@@ -103,7 +104,7 @@ def _proved(case: Callable[[Resolver, Any], list[Statement]]) -> Callable[[Resol
 
 
 def _dropped(proof: Block) -> list[Statement]:
-    """What is left of a proof: nothing, unless it assumes something, which a run then cannot check."""
+    """What is left of a proof: nothing, unless it uses an assumption or an axiom, which a run then cannot check."""
     if not any(map(_assumes, walk(proof))):
         return []
     return [Check("assume", Unresolved("an assumption inside a proof", type=BOOL, span=proof.span), span=proof.span)]
@@ -113,6 +114,8 @@ def _assumes(part: Part) -> bool:
     match part:
         case Check("assume") | Guarded("assume") | Choose(assumed=True) | Unmodelled():
             return True
+        case Invoke(_, lemma) if lemma.body_home.syntax.body is None:
+            return any(clause.keyword == "ensures" for clause in lemma.written_clauses)
     return False
 
 
@@ -224,6 +227,8 @@ def _for(resolver: Resolver, syntax: tree.ForStmt) -> list[Statement]:
         if syntax.body is None:
             return [_bodyless("loop", syntax)]
         body = block(resolver, syntax.body)
+    if is_known(counter := carrier(variable.type)) and not is_integral(counter):
+        return [Unmodelled(ILL_TYPED, span=syntax.span)]
     return [For(label, variable, first, last, syntax.direction == "to", invariants, body, span=syntax.span)]
 
 

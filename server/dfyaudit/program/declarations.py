@@ -100,6 +100,8 @@ class Routine(Declaration):
     overridden_by: tuple[Routine, ...]
 
     type_parameters: tuple[str, ...]
+    bounds: dict[str, tuple[Type, ...]]
+    """The traits that the type parameters in scope extend."""
     this: Variable | None
     parameters: tuple[Variable, ...]
     inputs: tuple[Variable, ...]

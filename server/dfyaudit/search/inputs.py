@@ -64,6 +64,8 @@ class Inputs:
         return True
 
     def is_legal(self, entry: State, steps: int = STEPS) -> bool | None:
+        if self.routine.bounds:
+            return None  # Numbers stand in for type parameters, and extend nothing.
         for variable, value in entry.values.items():
             if not (fits := self.evaluator.contains(variable.type, value)):
                 return fits
@@ -73,6 +75,8 @@ class Inputs:
         return self.evaluator.is_well_typed(entry.heap) or None
 
     def _attempt(self, limit: int) -> State | None:
+        if self.routine.bounds:
+            raise Unknown("a type parameter that extends a trait")
         generator = self.generator
         self._attempts += 1
         generator.restyle(_SIZES[self._attempts % len(_SIZES)])

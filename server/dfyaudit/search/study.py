@@ -17,7 +17,7 @@ from dfyaudit.program.terms import Term
 from dfyaudit.program.types import Array, fields_of
 from dfyaudit.search.generate import Generator
 from dfyaudit.search.inputs import Inputs, constants_of
-from dfyaudit.search.reading import holds_reference
+from dfyaudit.search.likeness import comparable, is_reshuffled
 from dfyaudit.search.slots import Slot, names_in, slots_of, spelled
 from dfyaudit.search.variants import Pool, weight
 from dfyaudit.solve import Answer, Impossible, Model, Prover
@@ -196,13 +196,10 @@ class Trial:
 
     def outcome(self, result: State) -> dict[str, Value]:
         """The result in a form that is equal for results that count as the same."""
-        return {
-            slot.name: spelled(slot, result, self.names) if holds_reference(slot.type) else slot.value
-            for slot in self.slots(result)
-        }
+        return {slot.name: comparable(self, slot, result) for slot in self.slots(result)}
 
     def differ(self, result: State, other: State) -> bool:
-        return self.outcome(result) != self.outcome(other)
+        return self.outcome(result) != self.outcome(other) and not is_reshuffled(self, result, other)
 
     def arbitrary_result(self) -> State | None:
         """Any outs of the right types, with the heap as it was."""

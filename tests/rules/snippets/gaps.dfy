@@ -156,3 +156,29 @@ class Link {
     ensures next != this
   { next := null; }
 }
+
+// A function that is written differently is not another result.
+//: captured=pinned
+method Constantly() returns (f: bool -> int) ensures f(true) == 0 && f(false) == 0 { f := _ => 0; }
+
+//: weak-postcondition
+method Successor() returns (f: int -> int) ensures f(0) == 1 { f := x => x + 1; }
+
+datatype Rule = Rule(cost: bool -> int)
+
+//: captured=pinned
+method Free() returns (r: Rule) ensures r.cost(true) == 0 && r.cost(false) == 0 { r := Rule(_ => 0); }
+
+class Coin { var worth: int }
+
+// A set does not say which of its objects is which.
+//: captured=pinned
+method Mint() returns (coins: set<Coin>)
+  ensures |coins| == 2 && fresh(coins)
+  ensures (exists c | c in coins :: c.worth == 1) && (exists c | c in coins :: c.worth == 2)
+{ var a, b := new Coin, new Coin; a.worth, b.worth := 1, 2; coins := {a, b}; }
+
+//: weak-postcondition
+method MintAny() returns (coins: set<Coin>)
+  ensures |coins| == 2 && fresh(coins) && exists c | c in coins :: c.worth == 1
+{ var a, b := new Coin, new Coin; a.worth, b.worth := 1, 2; coins := {a, b}; }

@@ -133,3 +133,10 @@ method TurnAgain(d: Dial) returns (ghost once: bool) modifies d ensures once && 
   d.turns := d.turns + 1;
   once := Turn(d);
 }
+
+//: infeasible-contract unproved-assumption/info
+lemma {:axiom} IsZero(x: int) ensures x == 0
+
+method CitesAnAxiom(x: int) {
+  assert x == 0 by { IsZero(x); }
+}
