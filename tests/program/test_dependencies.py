@@ -87,11 +87,9 @@ def changed(old, new):
         ("print 2", "print 3", {"Print.Start", "Job.Start"}),
         ("n < 10", "n < 11", {"Lib.Small", "Odd", "Even", "Parity"}),
         ("  method Parity", "  predicate Small(n: int)\n  method Parity", {"Odd", "Even", "Parity"}),
-        (
-            "  method Parity",
-            "  predicate Small(n: int) { 1 + }\n  method Parity",
-            {"Lib.Small", "Odd", "Even", "Parity"},
-        ),
+        ("  method Parity", "  predicate Small(n: int) { 1 + }\n  method Parity", {"Odd", "Even", "Parity"}),
+        ("predicate Other", "predicate Small", set()),
+        ("class Engine {", "class Engine { var n: int", {"Engine", "Engine.Run"}),
         ("{ No? }", "{ Ok? }", {"Try.IsFailure", "Attempt"}),
     ],
 )
@@ -104,6 +102,32 @@ def test_an_edit_changes_the_fingerprints_that_depend_on_it(old, new, expected):
 )
 def test_what_shapes_an_object_bears_on_those_who_take_one(old, new):
     assert "Count" in changed(old, new)
+
+
+REACHES = """
+module Deep { class Cell { var held: int function 70(): int { 1 } } const limit := 1 }
+module Middle { import Deep function Made(): Deep.Cell trait Job { method Run() } }
+module Top {
+  import Middle
+  function Held(): int { Middle.Made() . /* the field */ held }
+  function Digits(): int { Middle.Made().70() }
+  function Qualified(): int { Middle.Deep.limit }
+  method Framed() modifies Middle.Made()`held
+  class Work extends Middle.Job { method Run() { } }
+}
+abstract module Rough { function Step(): int method Go() ensures Step() > 0 const twice := 2 * Step() }
+module Fine refines Rough { function Step(): int { 1 } method Go... { } }
+"""
+
+
+def test_an_edit_to_anything_that_a_declaration_uses_changes_its_fingerprint():
+    before = declarations(REACHES)
+    assert not any(found.unresolved for found in before.values())
+    for user in before.values():
+        for used in user.uses:
+            name = used.entry.offset + used.entry.decl.name_span.start
+            edited = fingerprints(f"{REACHES[:name]} {REACHES[name:]}")
+            assert edited[user.key] != user.fingerprint, (user, used)
 
 
 def test_imports_bear_on_everything():

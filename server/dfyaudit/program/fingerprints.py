@@ -1,37 +1,34 @@
 """A digest of each declaration and of all that could affect its meaning, worked out without resolving anything.
 
-A declaration is taken to depend on everything that bears a name which it mentions. That is more than it uses, but it
-also covers what would come to shadow those names.
+A declaration is taken to depend on everything that a name in it could mean. That is more than it uses, but it also
+covers what would come to shadow those names.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
+from dfyaudit.program.bearers import Bearers, Lost, Mention
 from dfyaudit.program.declarations import Field, Routine
 from dfyaudit.program.definitions import PlacedType
+from dfyaudit.program.placed import Placed
+from dfyaudit.syntax.outline import Entry
 
 if TYPE_CHECKING:
-    from dfyaudit.program.placed import Placed
-
-    Node = Placed | str
-    """A name stands between those that mention it and those that bear it, which keeps the graph linear in size."""
+    Node = Placed | Lost | Mention
+    """A mention stands between those that make it and its many bearers, which keeps the graph linear in size."""
 
 FAILURE_MEMBERS = ("IsFailure", "PropagateFailure", "Extract")
 
 
 class Fingerprints:
-    def __init__(self, declarations: Iterable[Placed], skeleton: list[str], lost: dict[str, list[str]]) -> None:
-        """`skeleton` is the text of modules, imports and exports; `lost` says where each unreadable name stood."""
+    def __init__(self, declarations: Iterable[Placed], skeleton: list[str], lost: list[Lost]) -> None:
+        """`skeleton` is the text of modules, imports and exports."""
         self._skeleton = blake2b("\0".join(sorted(skeleton)).encode(errors="replace"), digest_size=16).digest()
-        self._lost = lost
-        self._bearers: dict[str, list[Placed]] = {name: [] for name in lost}
-        for declaration in declarations:
-            for name in _names(declaration):
-                self._bearers.setdefault(name, []).append(declaration)
-        self._names = frozenset(self._bearers)
+        self._lost = frozenset(lost)
+        self._bearers = Bearers(declarations, lost)
         self._digests: dict[Node, bytes] = {}
 
     def of(self, declaration: Placed) -> bytes:
@@ -64,53 +61,56 @@ class Fingerprints:
                     component = open_nodes[boundaries.pop() :]
                     del open_nodes[-len(component) :]
                     below = {digests[other] for member in component for other in edges[member] if other in digests}
-                    text = "\0".join(sorted(map(self._text, component))).encode(errors="replace")
+                    text = "\0".join(sorted(map(_text, component))).encode(errors="replace")
                     digest = blake2b(b"".join((self._skeleton, text, *sorted(below))), digest_size=16).digest()
                     digests.update(dict.fromkeys(component, digest))
 
-    def _text(self, node: Node) -> str:
-        if isinstance(node, str):
-            return " ".join((node, *self._lost.get(node, ())))
-        return f"{node.key} {node.source.library} {node.entry.text}"
-
-    def _successors(self, node: Node) -> list[Node]:
-        if isinstance(node, str):
-            return list(self._bearers[node])
-        entry, owner, name = node.entry, node.owner, node.short_name
-        names = set(entry.words & self._names)
-        if ":-" in entry.text:
-            names.update(self._names.intersection(FAILURE_MEMBERS))
-        if "reveal_" in entry.text:
-            names.update(self._names.intersection(word.removeprefix("reveal_") for word in entry.words))
-        inherits = owner is not None and (owner.kind == "trait" or any(header.parents for header in owner.headers))
-        if inherits or name in self._lost:
-            names.add(name)
-        elif entry.text.count(name) == 1:
-            names.discard(name)
+    def _successors(self, node: Node) -> Sequence[Node]:
+        if not isinstance(node, Placed):
+            return self._bearers.of(node) if isinstance(node, Mention) else ()
         found: list[Node] = []
-        for mentioned in names:
-            bearers = self._bearers[mentioned]
-            found.append(bearers[0] if len(bearers) == 1 and mentioned not in self._lost else mentioned)
-        if owner is not None:
-            found.append(owner)
+        for mention in self._mentions(node):
+            bearers = self._bearers.of(mention)
+            found += bearers if len(bearers) < 2 else [mention]
+        if node.owner is not None:
+            found.append(node.owner)
         if node.refines is not None:
             found += node.layers
         if isinstance(node, PlacedType):
             found += [member for member in node.declared if _shapes_objects(member)]
-            found += self._lost.keys() & node.own_members.keys() & {"_ctor", "Valid"}
+            found += self._lost.intersection(Lost(name, node.place.module, node) for name in ("_ctor", "Valid"))
         return found
 
+    def _mentions(self, declaration: Placed) -> Iterator[Mention]:
+        owner, name, module = declaration.owner, declaration.short_name, declaration.place.module
+        reach = self._bearers.reach(module)
+        # Outside a type, a member can only be named after a dot.
+        in_type = owner is not None or isinstance(declaration, PlacedType)
+        # What it takes over from a refined module is resolved again here.
+        for layer in declaration.layers:
+            words, selected = _words_in(layer.entry)
+            for word in words & self._bearers.names:
+                if word != name or layer.entry.text.count(name) > 1:
+                    yield Mention(word, reach, in_type or word in selected)
+        if owner is not None and (owner.kind == "trait" or any(header.parents for header in owner.headers)):
+            # An override may stand in any module that imports its trait.
+            yield Mention(name, None, True)
+        elif self._lost and Lost(name, module, owner) in self._lost:
+            yield Mention(name, reach, in_type)
 
-def _names(declaration: Placed) -> Iterable[str]:
-    name = declaration.short_name
-    if isinstance(declaration, Routine):
-        return (name, name + "?") if declaration.kind == "iterator" else (name,)
-    if not isinstance(declaration, PlacedType):
-        return (name,)
-    names = {name, name + "?"}
-    for constructor in declaration.header.constructors:
-        names.update((constructor.name, constructor.name + "?"), (field.name or name for field in constructor.fields))
-    return names
+
+def _words_in(entry: Entry) -> tuple[frozenset[str], frozenset[str]]:
+    """Its words and the selected ones, with those that Dafny reads into it."""
+    implied = [*FAILURE_MEMBERS] if ":-" in entry.text else []
+    if "reveal_" in entry.text:
+        implied += [word.removeprefix("reveal_") for word in entry.words if word.startswith("reveal_")]
+    return (entry.words.union(implied), entry.selected.union(implied)) if implied else (entry.words, entry.selected)
+
+
+def _text(node: Node) -> str:
+    if isinstance(node, Placed):
+        return f"{node.key} {node.source.library} {node.entry.text}"
+    return node.name if isinstance(node, Mention) else f"{node.name} {(node.owner or node.module).name}"
 
 
 def _shapes_objects(member: Placed) -> bool:

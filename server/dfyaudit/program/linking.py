@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from dfyaudit.program.bearers import Lost
 from dfyaudit.program.declarations import Declaration, Routine, Source
 from dfyaudit.program.definitions import PlacedConst, PlacedField, PlacedType
 from dfyaudit.program.fingerprints import Fingerprints
@@ -36,7 +37,7 @@ class Program:
         self._modules = [root := Module("", None)]
         self._skeleton: list[str] = []
         self._lost_in: dict[tuple[Source, Entry | None], set[str]] = {}
-        self._lost: dict[str, list[str]] = {}
+        self._lost: list[Lost] = []
         for source in self.sources:
             self._locate_lost(source)
             self._gather(root, source, None)
@@ -119,7 +120,7 @@ class Program:
                 _enter(module.values, declaration.short_name, declaration)
         for name in {name for layer in module.lineage() for name in layer.lost}:
             module.types[name] = module.values[name] = UNKNOWN
-            self._lost.setdefault(name, []).append(module.name)
+            self._lost.append(Lost(name, module, None))
 
     def _declare(self, place: Place, entries: Iterable[tuple[Source, Entry]], inherited: list[Placed]) -> list[Placed]:
         refined = {declaration.short_name: declaration for declaration in inherited}
@@ -149,7 +150,7 @@ class Program:
             for layer in declaration.layers:
                 for lost in self._lost_in.get((layer.source, layer.entry), ()):
                     declaration.own_members[lost] = UNKNOWN
-                    self._lost.setdefault(lost, []).append(declaration.name)
+                    self._lost.append(Lost(lost, place.module, declaration))
         return declaration
 
 
@@ -184,7 +185,7 @@ def _class_of(iterator: PlacedRoutine) -> PlacedType:
     header = tree.TypeDecl(
         "class", written.type_parameters, name=written.name, name_span=written.name_span, span=written.span
     )
-    synthetic = Entry(entry.offset, entry.end, entry.text, header, entry.words)
+    synthetic = Entry(entry.offset, entry.end, entry.text, header, entry.words, entry.selected)
     definition = PlacedType(iterator.place, written.name, iterator.source, synthetic, None, False)
     definition.iterator = iterator
     return definition

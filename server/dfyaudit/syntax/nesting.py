@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from dfyaudit.syntax import segments
 from dfyaudit.syntax.cuts import CONTAINERS, KEYWORDS, MODIFIERS, cuts_in
@@ -109,7 +109,7 @@ class _Nesting:
             return
         if self.open:
             self._leave_for(start, decl)
-        entry = Entry(start, end, self.text[start:end], decl, piece.words)
+        entry = Entry(start, end, self.text[start:end], decl, piece.words, piece.selected)
         if piece.brace is None:
             self._innermost().members.append(entry)
         else:
@@ -161,8 +161,7 @@ class _Nesting:
     def _close(self, end: int) -> None:
         container = self.open.pop()
         if header := container.header:
-            entry = Entry(header.offset, end, header.text, header.decl, header.words, tuple(container.members))
-            self._innermost().members.append(entry)
+            self._innermost().members.append(structs.replace(header, end=end, members=tuple(container.members)))
 
     # Recovery
 

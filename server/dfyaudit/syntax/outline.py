@@ -18,6 +18,8 @@ class Entry(Struct, frozen=True, eq=False):
     decl: Decl
     words: frozenset[str]
     """Every identifier in `text`, outside comments and strings."""
+    selected: frozenset[str]
+    """Those that follow a dot or a backtick."""
     members: tuple[Entry, ...] = ()
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from dfyaudit.syntax.cuts import KEYWORDS, MODIFIERS
 from dfyaudit.syntax.errors import ParseError
-from dfyaudit.syntax.lexer import END
+from dfyaudit.syntax.lexer import END, Tokens
 from dfyaudit.syntax.messages import leftover
 from dfyaudit.syntax.outline import Include
 from dfyaudit.syntax.parser import Parser
@@ -20,6 +20,7 @@ from dfyaudit.syntax.tree import Decl, ModuleDecl, Span, TypeDecl
 
 _AFTER_DECLARATION = frozenset({"", "}", "var", "@", *MODIFIERS, *KEYWORDS})
 _SHORTEST_GENERATION = 50_000
+_NONE = frozenset[str]()
 
 
 class Declared(Struct, frozen=True):
@@ -28,6 +29,7 @@ class Declared(Struct, frozen=True):
     span: Span
     decl: Decl | Include
     words: frozenset[str]
+    selected: frozenset[str]
     brace: int | None
 
 
@@ -90,9 +92,10 @@ def _read(segment: str) -> Iterator[Piece]:
             yield Broken(start, error.message, error.span.shifted(start), error.limit)
             return
         stop = parser.index
-        words = frozenset(tokens.texts[at] for at in range(first, stop) if tokens.tags[at] == "NAME")
+        words, selected = _names_in(tokens, range(first, stop))
         opens = tokens.tags[stop] == "{" and isinstance(decl, ModuleDecl | TypeDecl)
-        declared = Declared(Span(start, tokens.ends[stop - 1]), decl, words, tokens.starts[stop] if opens else None)
+        brace = tokens.starts[stop] if opens else None
+        declared = Declared(Span(start, tokens.ends[stop - 1]), decl, words, selected, brace)
         if opens:
             parser.index += 1
         elif isinstance(decl, ModuleDecl) or (isinstance(decl, TypeDecl) and decl.kind in ("class", "trait")):
@@ -102,3 +105,10 @@ def _read(segment: str) -> Iterator[Piece]:
             yield Broken(start, leftover(tokens, stop, "declaration"), tokens.span(stop), before=declared)
             return
         yield declared
+
+
+def _names_in(tokens: Tokens, indices: range) -> tuple[frozenset[str], frozenset[str]]:
+    """All of them, and those that are selected. A member's name may be digits, and `x.1.2` selects two."""
+    texts, tags = tokens.texts, tokens.tags
+    selected = frozenset(name for at in indices if texts[at - 1] in (".", "`") for name in texts[at].split("."))
+    return selected.union(texts[at] for at in indices if tags[at] == "NAME"), selected or _NONE
