@@ -34,6 +34,7 @@ from dfyaudit.program.types import (
     base,
     field_types,
     fields_of,
+    may_be_a,
     seen_from,
 )
 from dfyaudit.search.variants import Pool
@@ -210,8 +211,9 @@ class Generator:
         ref = self.blank(type)
         if not (constructors and self.random.random() < 0.7 and self._call(constructors, ref, depth)):
             for field in fields_of(ref.type):
-                value = frozenset([ref]) if field.short_name == "Repr" else self.value(type_of(field, ref), depth + 1)
-                self.heap[ref][field] = value
+                held = type_of(field, ref)
+                is_footprint = field.short_name == "Repr" and _is_set_for(ref, base(held))
+                self.heap[ref][field] = frozenset([ref]) if is_footprint else self.value(held, depth + 1)
         for _ in range(self.size if mutators and not depth and len(self.heap) < _MAX_OBJECTS // 2 else 0):
             self._call(mutators, ref, depth)
         return ref
@@ -230,6 +232,11 @@ class Generator:
                     return True
             self.heap = heap
         return False
+
+
+def _is_set_for(ref: Ref, type: Type) -> bool:
+    element = base(type.element) if isinstance(type, Collection) and type.kind in ("set", "iset") else None
+    return isinstance(element, Reference) and may_be_a(ref.type, element)
 
 
 def _a_class(shape: Reference, random: Random) -> Reference:

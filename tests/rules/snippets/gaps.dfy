@@ -182,3 +182,11 @@ method Mint() returns (coins: set<Coin>)
 method MintAny() returns (coins: set<Coin>)
   ensures |coins| == 2 && fresh(coins) && exists c | c in coins :: c.worth == 1
 { var a, b := new Coin, new Coin; a.worth, b.worth := 1, 2; coins := {a, b}; }
+
+// Repr is only a name, and need not be a set of objects.
+class Tally {
+  var Repr: int
+
+  //: captured=pinned
+  method Bump() modifies this ensures Repr == old(Repr) + 1 { Repr := Repr + 1; }
+}
