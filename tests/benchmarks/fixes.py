@@ -179,8 +179,10 @@ def equivalence(original, mended):
     for name, routine, other in (("First", original, "Second"), ("Second", mended, "First")):
         syntax, text = routine.syntax, routine.entry.text
         before, after = text[: syntax.name_span.start], text[syntax.name_span.end : syntax.body.span.start]
+        # A class would have to implement a trait's method that has no body.
+        body = "{ assume {:axiom} false; }" if routine.owner and routine.owner.kind == "trait" else ""
         methods += (
-            f"{before}Given{name}{after}\n",
+            f"{before}Given{name}{after}{body}\n",
             f"{before}Check{name}{after} {{ {targets}Given{other}({arguments}); }}\n",
         )
     entry, prefix = original.entry, original.name.removesuffix(original.short_name)

@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from dfyaudit.audit import deadline, fixing
+from dfyaudit.audit.editing import fixes_at
 
 NEXT = "method Next(x: nat) returns (y: int)\n  ensures {}\n{{\n  y := x + 1;\n}}\n"
 POSITIVE = "predicate IsPositive(n: int) { n > 0 }\n"
@@ -151,10 +152,96 @@ SQUARE = "function Square(n: int): int { n * n }\n"
             "Valid() && fresh(Repr - old(Repr))",
             id="an invariant with its footprint",
         ),
+        pytest.param(
+            SQUARE + "method M(s: string) returns (r: int) ensures |s| > 90 ==> r == 0 {"
+            " if |s| > 90 { return 0; } r := Square(|s|) + 1; }",
+            "|s| <= 90 ==> r == Square(|s|) + 1",
+            id="a case that small inputs never leave",
+        ),
+        pytest.param(
+            SQUARE + "method M(s: seq<int>) returns (r: int) requires |s| > 0 ensures r >= 0 { var at := 0;"
+            " for i := 0 to |s| invariant 0 <= at < |s| { if s[i] < s[at] { at := i; } } r := Square(s[at]); }",
+            "exists at :: 0 <= at < |s| && r == Square(s[at])",
+            id="a local that decides the result",
+        ),
+        pytest.param(
+            SQUARE + "method M(s: seq<int>) returns (r: int) { var any := false; r := 0; for i := 0 to |s|"
+            " invariant any ==> forall k :: 0 <= k < i ==> Square(s[k]) < r {"
+            " any := true; r := r + s[i] * s[i] + 1; } }",
+            "forall k :: 0 <= k < |s| ==> Square(s[k]) < r",
+            id="an invariant under a local flag",
+        ),
+        pytest.param(
+            "function Twice(n: nat): nat { if n == 0 then 0 else Twice(n - 1) + 2 }\n"
+            "function Doubled(n: nat): nat { if n == 0 then 0 else 2 + Doubled(n - 1) }\n"
+            "method M(n: nat) returns (r: int) { r := 0; for i := 0 to n invariant r == Doubled(i) { r := r + 2; } }",
+            "r == Doubled(n)",
+            id="of two recursive functions, the one that the proof is about",
+        ),
     ],
 )
 def test_the_first_fix_binds(offers, text, clause):
     assert f"`ensures {clause}`" in first(offers(text, "method M("))
+
+
+HASH = "function {:extern} Hash(n: int): int\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "clauses"),
+    [
+        pytest.param(
+            HASH + "method M(a: array<int>) returns (b: array<int>) { b := new int[a.Length]; var i := 0;"
+            " while i < a.Length invariant 0 <= i <= a.Length invariant b.Length == a.Length"
+            " invariant forall k :: 0 <= k < i ==> b[k] == Hash(a[k]) { b[i] := Hash(a[i]); i := i + 1; } }",
+            "b.Length == a.Length ensures forall k :: 0 <= k < a.Length ==> b[k] == Hash(a[k])",
+            id="an invariant at the end of its loop",
+        ),
+        pytest.param(
+            HASH + "method M(n: int) returns (r: int) ensures Hash(n) < 0 ==> r == 0 {"
+            " var h := Hash(n); if h < 0 { return 0; } h := h + 1; r := h * 2; }",
+            "Hash(n) >= 0 ==> r == (Hash(n) + 1) * 2",
+            id="the path that the contract leaves out",
+        ),
+        pytest.param(
+            "ghost predicate Exceeds(n: int, r: int) { forall k :: k * k * k < n ==> k < r }\n"
+            "method M(n: nat) returns (r: int) { assume {:axiom} false; }",
+            "Exceeds(n, r)",
+            id="a predicate that was written for a stub",
+        ),
+    ],
+)
+def test_a_clause_that_cannot_be_tested_says_so(offers, text, clauses):
+    assert first(offers(text, "method M(")) == f"Add `ensures {clauses}` (not tested)"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        "{ r := Hash(n); for i := 0 to 3 { r := r + 1; } }",
+        "{ r := 0; for i := 0 to 3 invariant i > 0 ==> r == Hash(i) { r := Hash(i + 1); if r > n { break; } } }",
+        "{ var a := new int[1]; a[0] := Hash(n); assert a[0] == Hash(n); a[0] := Hash(0) + 1; r := a[0]; }",
+        "{ for i := 0 to 3 { if Hash(i) == n { return 0; } } r := Hash(n); }",
+    ],
+)
+def test_nothing_untested_is_offered_that_reading_does_not_show(offers, body):
+    text = f"{HASH}function Other(): int {{ Hash(0) }}\nmethod M(n: int) returns (r: int) {body}"
+    assert not any("Hash" in title for title in offers(text, "method M("))
+
+
+def test_an_untested_clause_is_never_preferred():
+    text = HASH + "method M(n: int) returns (r: int) { r := Hash(n); }"
+    fixes = fixes_at("a.dfy", {"a.dfy": text}, text.index("M("), text.index("M("))
+    assert (fixes[0].title, fixes[0].preferred) == ("Add `ensures r == Hash(n)` (not tested)", False)
+
+
+def test_the_predicate_that_nothing_uses_is_found_among_many(offers):
+    others = "".join(
+        f"predicate Above{n}(y: int) {{ y > -{n} }}\nmethod Get{n}() returns (y: int) ensures Above{n}(y)\n"
+        for n in range(60)
+    )
+    assert "IsPositive(y)" in first(offers(POSITIVE + others + NEXT.format("true"), "Next"))
 
 
 def test_runs_that_all_skip_the_loop_support_no_guess(offers):

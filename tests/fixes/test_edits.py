@@ -65,6 +65,12 @@ def test_an_extracted_predicate_brings_what_it_needs(offers):
 """)
 
 
+def test_an_extracted_predicate_is_written_as_the_file_writes_its_own(offers):
+    older = "function method One(): int { 1 }\n"
+    assert titled(offers(WEAK, "ensures"), "Extract").startswith("ghost predicate TwiceSpec")
+    assert titled(offers(older + WEAK, "ensures"), "Extract").startswith(older + "predicate TwiceSpec")
+
+
 def test_dafny_verifies_what_was_extracted(offers, dafny4, tmp_path):
     path = str(tmp_path / "a.dfy")
     text = "".join(titled(offers(each, "ensures"), "Extract") for each in (STORE, WEAK))

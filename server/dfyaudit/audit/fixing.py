@@ -101,7 +101,8 @@ def _contract_span(routine: Routine) -> Span:
 
 def _has_ghost_predicates(unit: Unit) -> bool:
     """Before Dafny 4 every predicate is ghost, and may not say so."""
-    old = any("method" in entry.decl.modifiers for entry in flatten(unit.source.outline.entries))
+    outlines = (source.outline for source in unit.sources if not source.library)
+    old = any("method" in entry.decl.modifiers for outline in outlines for entry in flatten(outline.entries))
     return not old and "--function-syntax=3" not in unit.setup.flags
 
 

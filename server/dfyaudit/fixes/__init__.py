@@ -1,7 +1,9 @@
 """Suggestions as text edits. Does no I/O, and knows nothing of Dafny's runs or of editors.
 
-A new clause starts as text, from `references` (spec predicates), `patterns` (what contracts often leave out) or `hints`
-(what the body itself says). `sieve` tries it on the body and on wrong results, and `advice` ranks what is left.
+A new clause starts as text. `guessing` gathers it from `derivation` (what reading the body shows), `hints` (looser
+readings of the body), `references` (the spec predicates that `relevance` picks) and `patterns` (what contracts often
+leave out). `sieve` tries it on the body and on wrong results, `ranking` orders what is left, and `advice` makes
+proposals of the best. Where the runs say too little, `undecided` goes by reading and by `signatures` alone.
 """
 
 from dfyaudit.fixes.advice import Advice, advise

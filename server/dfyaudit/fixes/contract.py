@@ -22,7 +22,7 @@ def contract_fixes(routine: Routine, advice: Advice, *, ghost_predicates: bool) 
     for number, proposal in enumerate(advice.proposals):
         replaced = [routine.ensures[place].syntax for place in proposal.replaces]
         edits = layout.ensures(routine, proposal.conditions, replaced)
-        yield Fix(_title(proposal, routine), tuple(edits), _codes(proposal), preferred=number == 0)
+        yield Fix(_title(proposal, routine), tuple(edits), _codes(proposal), preferred=number == 0 and proposal.tried)
     inline = [routine.ensures[place] for place in advice.inline]
     if extracted := extraction(routine, inline, layout, ghost=ghost_predicates):
         yield extracted
@@ -52,6 +52,8 @@ def _title(proposal: Proposal, routine: Routine) -> str:
         title = f"Replace `{_shortened(old, _LONGEST_QUOTE // 3)}` with `{clauses}`"
     else:
         title = f"Replace {count} clauses with `{clauses}`" if count else f"Add `{clauses}`"
+    if not proposal.tried:
+        return f"{title} (not tested)"
     loops = any(
         isinstance(node, tree.WhileStmt | tree.WhileCaseStmt | tree.ForStmt) for node in tree.walk(routine.syntax)
     )

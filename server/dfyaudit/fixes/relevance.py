@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from dfyaudit.syntax import tree
 from dfyaudit.syntax.outline import Entry, flatten
 
 _MOST_CALLEES = 24
+_NAMESAKE = 0.5
 
 
 class Callee(NamedTuple):
@@ -24,25 +27,37 @@ class Callee(NamedTuple):
     """Another function names it."""
     is_taken: bool
     """Another method names it."""
-    is_stranger: bool
-    """It has other uses, and nothing ties it to this routine."""
+    affinity: float
+    """The share of words that its name and the routine's have in common."""
+
+    @property
+    def is_unused(self) -> bool:
+        """By this routine and by every function."""
+        return not (self.is_reached or self.is_part)
+
+    @property
+    def is_stranger(self) -> bool:
+        """It has other uses, and nothing ties it to this routine."""
+        is_tied = self.is_reached or not self.function.static or self.affinity >= _NAMESAKE
+        return (self.is_part or self.is_taken) and not is_tied
 
 
 def callees(routine: Routine) -> list[Callee]:
     """The likeliest of the functions that an `ensures` here can call, in that order."""
     visible, near = list(_visible(routine)), _reached(routine)
+    words = _words(routine.short_name)
     users = _users([function for _, function in visible], routine)
 
     def callee(spelling: str, function: Routine) -> Callee:
         kinds = {kind for kind, entry in users[function.short_name] if entry is not function.entry}
         is_part, is_taken = bool(kinds & {"function", "predicate"}), bool(kinds & {"method", "constructor"})
-        is_tied = function in near or not function.static
-        return Callee(spelling, function, function in near, is_part, is_taken, (is_part or is_taken) and not is_tied)
+        affinity = len(words & (own := _words(function.short_name))) / max(len(words | own), 1)
+        return Callee(spelling, function, function in near, is_part, is_taken, affinity)
 
-    def remoteness(callee: Callee) -> tuple[bool, bool, bool, int]:
+    def remoteness(callee: Callee) -> tuple[float, ...]:
         function = callee.function
         distance = abs(function.entry.offset - routine.entry.offset)
-        return callee.is_stranger, not callee.is_reached, function.source is not routine.source, distance
+        return callee.is_stranger, -callee.affinity, callee.is_part, function.source is not routine.source, distance
 
     found = sorted((callee(*each) for each in visible), key=remoteness)
     callable = (each for each in found if not (routine.is_function and routine in _reached(each.function)))
@@ -71,6 +86,13 @@ def _users(functions: Iterable[Routine], routine: Routine) -> dict[str, list[tup
                 for name in entry.words & names:
                     found[name].append((entry.decl.kind, entry))
     return found
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> frozenset[str]:
+    """By their stems, so that `Sort` and `isSorted` share one."""
+    words = re.findall(r"[A-Z][a-z]{2,}|[a-z]{3,}|[A-Z]{3,}(?![a-z])|\d+", name)
+    return frozenset(word[:4].lower() for word in words)
 
 
 def _reached(routine: Routine) -> set[Routine]:

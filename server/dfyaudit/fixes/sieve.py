@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, islice, tee
+from operator import or_
 from typing import NamedTuple
 
 from dfyaudit.evaluate import Returned, Undefined, Unknown
@@ -20,7 +21,7 @@ from dfyaudit.program.variables import free_in
 from dfyaudit.rules.case import Case
 from dfyaudit.search.candidates import guesses, near
 from dfyaudit.search.outcomes import Open
-from dfyaudit.search.reading import changes_state, is_opaque, reads_result
+from dfyaudit.search.reading import calls, changes_state, is_opaque, reads_result
 from dfyaudit.search.study import Trial
 from dfyaudit.search.variants import interleaved
 from dfyaudit.solve import Model
@@ -30,9 +31,10 @@ _RUNS, _RUN_STEPS = 60, 10_000
 _ALL_RUNS, _ALL_RUN_STEPS = 160, 16_000
 _SCREENING_RUNS = 16
 _FEW_OUTCOMES = 4
+_THIN_RUNS = 8
 _CHOICES = 3
 _FEWEST_RUNS, _TRIALS_PER_RUN = 3, 8
-_OPEN_RESULTS, _CLOSED_RESULTS, _RESULT_STEPS = 30, 16, 8_000
+_OPEN_RESULTS, _CLOSED_RESULTS, _RESULT_STEPS = 30, 12, 8_000
 _CLAUSE_STEPS = 1_500
 _STEPS_PER_QUESTION = 8_000
 
@@ -55,6 +57,10 @@ class Candidate(NamedTuple):
     rejects: int
     undefined: int
     """Where it is ill-formed, so that an earlier clause has to reject the result first."""
+
+    @property
+    def functions(self) -> set[Routine]:
+        return {call.function for call in calls(self.term)}
 
 
 class Blank(Enum):
@@ -79,6 +85,8 @@ class Sieve:
         """Whether the body could be run on few of the inputs, such as those that skip a loop."""
         self.is_scarce = self.from_body and bool(self.routine.requires) and len(runs) < _FEWEST_RUNS
         """Whether hardly any input was found that meets the `requires`."""
+        self.is_thin = self.from_body and len(runs) < _THIN_RUNS
+        """Whether there are so few runs that a guess may well hold by chance."""
         self._aimed: list[Sample] = []
         self._phrases: dict[str, Phrase | None] = {}
         self._known: dict[Term, Iterator[Value]] = {}
@@ -159,6 +167,14 @@ class Sieve:
             )
         return self._survivors[candidate.text]
 
+    def admits(self, term: Term) -> bool:
+        """Whether no run of the body, if there is any, breaks it."""
+        return not self.from_body or (_holds(self.values(term), -1) and _holds(self._values(term, self._all_runs), -1))
+
+    def is_confirmed(self, term: Term) -> bool:
+        """Whether enough runs of the body can be seen to meet it."""
+        return self.from_body and not self.is_partial and _holds(self.values(term), len(self.runs) // 3)
+
     def rarely_fails(self, term: Term) -> bool:
         """Whether it is true of all `runs`, but not of all the many more."""
         return self.from_body and _holds(self.values(term)) and not _holds(self._values(term, self._all_runs))
@@ -209,6 +225,10 @@ class Sieve:
             again = (self.study.evaluator.run(self.routine, trial.entry, seed=seed) for seed in seeds)
             runs += [Sample(trial, run.exit) for run in (trial.run, *again) if isinstance(run, Returned)]
         return runs
+
+
+def rejected_by(candidates: Iterable[Candidate]) -> int:
+    return reduce(or_, (candidate.rejects for candidate in candidates), 0)
 
 
 def mask(flags: Iterable[bool]) -> int:

@@ -157,13 +157,17 @@ def in_its_cases(sieve: Sieve, condition: Phrase, premises: list[Premise]) -> It
     related = [p for p in premises if true and (of_result or p.of_result) and not names <= set(free_names(p.text))]
     readings = [(true, condition.text), (false, negated(condition.text))]
     for premise, (holds, text) in product(related, readings) if true | false | unknown == every else ():
-        if premise.true & ~unknown == holds and not premise.text.startswith("!") and " != " not in premise.text:
+        if premise.true & ~unknown == holds and not (_is_negative(premise.text) or (of_result and _is_negative(text))):
             yield joined("<==>", premise.text, text)
     # That a guess fails is seldom worth saying, and often true by chance.
     for holds, text in readings[:1] if readings[1][1].startswith("!") else readings:
         covering = [p for p in related if not p.true & ~(holds | unknown) and (p.true & holds).bit_count() > 1]
         if covering:
             yield joined("==>", max(covering, key=lambda premise: premise.true.bit_count()).text, text)
+
+
+def _is_negative(condition: str) -> bool:
+    return condition.startswith("!") or " != " in condition
 
 
 def _may_hold(values: Iterable[Value], premises: list[Premise]) -> bool:

@@ -16,6 +16,13 @@ _LEVELS = {"<==>": 1, "==>": 2, "<==": 2, "||": 3, "&&": 3, **dict.fromkeys((*_O
 _LEVELS |= {"<<": 5, ">>": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7, "&": 8, "|": 8, "^": 8}
 _ATOM = 10
 _OPEN_ENDED = tree.Quantifier | tree.IfExpr | tree.MatchExpr | tree.Let | tree.Lambda | tree.Comprehension
+_TIDYING = [
+    (re.compile(r"(?<![\w.])([\w.]+(?:\([^()]*\))?)\[0?\.\.\|\1\|\]"), r"\1"),
+    (re.compile(r"(?<![\w.])([\w.]+)\[0?\.\.\1\.Length\]"), r"\1[..]"),
+    (re.compile(r"< ([\w.|]+) \+ 1(?= &&| ==>| ::|$)"), r"<= \1"),
+    (re.compile(r"(?<=:: )0 - 1 < "), "0 <= "),
+    (re.compile(r" (\+ 1 - 1|- 1 \+ 1)(?![\w.]| ?[*/%])"), ""),
+]
 
 parsed = lru_cache(maxsize=4096)(parse_expression)
 
@@ -38,14 +45,30 @@ def negated(text: str) -> str:
 
 def substituted(text: str, values: Mapping[str, str]) -> str:
     """With expressions in the place of names."""
+    if not any(name in text for name in values) or not (free := values.keys() & free_names(text)):
+        return text
     root = parsed(text)
     edits = [
         Edit(child.span, _grouped(values[child.name], _demanded(parent, child)))
         for parent in tree.walk(tree.Parens(root, span=root.span))
         for child in tree.children(parent)
-        if isinstance(child, tree.Name) and child.name in values
+        if isinstance(child, tree.Name) and child.name in free
     ]
     return applied(text, edits)
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    """With names in the place of calls or indexings, wherever they are spelled just so."""
+    for expression, name in names.items():
+        text = re.sub(rf"(?<![\w.']){re.escape(expression)}", name, text)
+    return text
+
+
+def tidied(text: str) -> str:
+    """Without what a counter's last value leaves behind, such as `s[..|s|]`."""
+    for pattern, replacement in _TIDYING:
+        text = pattern.sub(replacement, text)
+    return text
 
 
 def written(node: tree.Node, text: str) -> str:
