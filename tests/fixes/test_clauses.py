@@ -219,6 +219,7 @@ def test_a_clause_that_cannot_be_tested_says_so(offers, text, clauses):
     "body",
     [
         "",
+        "{ var c :| c > n; if Hash(c) > 0 { r := c; } else { r := 0; } }",
         "{ r := Hash(n); for i := 0 to 3 { r := r + 1; } }",
         "{ r := 0; for i := 0 to 3 invariant i > 0 ==> r == Hash(i) { r := Hash(i + 1); if r > n { break; } } }",
         "{ var a := new int[1]; a[0] := Hash(n); assert a[0] == Hash(n); a[0] := Hash(0) + 1; r := a[0]; }",

@@ -64,31 +64,35 @@ class _Adviser:
         self._candidates = [c for c in found if not any(alike(c.term, clause) for clause in stated)]
 
     def proposals(self) -> list[Proposal]:
-        binding = [self._prepared(found) for found in self._best(self._binding, _REFERENCES, among=-1)]
         closing = [c for c in self._candidates if c.rejects & self.sieve.open]
-        plain = [c for c in closing if c not in self._binding]
-        completion = self._completion(closing)
-        adding = [completion, *map(self._prepared, self._best(plain, _ADDITIONS, self.sieve.open))]
-        sure = [
-            c for c in closing if c in self._binding and (c.text in self._guesses.derived or not self.sieve.is_thin)
-        ]
-        together = self._completion(sure) if not self.sieve.is_uniform else []
-        if binding and binding[0][-1] in together and not self.sieve.open & ~rejected_by(together):
-            binding.insert(0, together)
+        binding, plain = self._references(closing), [c for c in closing if c not in self._binding]
+        adding = [self._completion(closing), *map(self._prepared, self._best(plain, _ADDITIONS, self.sieve.open))]
         idle = [group for group in binding if self.case.bound == "pass" and not rejected_by(group) & self.sieve.open]
         groups = [*(group for group in binding if group not in idle), *adding, *idle]
-        proposals = [self._proposal(group) for group in {tuple(c.text for c in g): g for g in groups if g}.values()]
-        served = any(rejected_by(group) & self.sieve.open or self.case.captured == "pinned" for group in binding)
-        bound = {function for group in binding if self.sieve.from_body for c in group for function in c.functions}
+        distinct = {tuple(c.text for c in group): group for group in groups if group}
+        return [*self._undecided(binding), *map(self._proposal, distinct.values())]
+
+    def _references(self, closing: list[Candidate]) -> list[list[Candidate]]:
+        """The best uses of spec predicates; first of all several together, if they close the gap."""
+        sieve, derived = self.sieve, self._guesses.derived
+        groups = [self._prepared(found) for found in self._best(self._binding, _REFERENCES, among=-1)]
+        sure = [c for c in closing if c in self._binding and (c.text in derived or not sieve.is_thin)]
+        together = [] if sieve.is_uniform else self._completion(sure)
+        closes = groups and groups[0][-1] in together and not sieve.open & ~rejected_by(together)
+        return [together, *groups] if closes else groups
+
+    def _undecided(self, binding: list[list[Candidate]]) -> list[Proposal]:
         # Without a body, a clause that does not follow would be an axiom.
-        if self.routine.body is not None and (group := undecided(self._guesses, bound, served=served)):
-            tried = all(self.sieve.is_confirmed(candidate.term) for candidate in group)
-            proposals.insert(0, Proposal(tuple(candidate.text for candidate in group), binds=True, tried=tried))
-        return proposals
+        if self.routine.body is None:
+            return []
+        if not (group := undecided(self._guesses, [candidate for each in binding for candidate in each])):
+            return []
+        tried = all(self.sieve.is_confirmed(candidate.term) for candidate in group)
+        return [Proposal(tuple(candidate.text for candidate in group), binds=True, tried=tried)]
 
     @cached_property
     def _binding(self) -> list[Candidate]:
-        return [c for c in self._candidates if any(self.case.is_spec(call.function) for call in calls(c.term))]
+        return [c for c in self._candidates if any(map(self.case.is_spec, c.functions))]
 
     def _best(self, candidates: list[Candidate], most: int, among: int) -> list[Candidate]:
         """Of several that reject nothing `among` the wrong results that a better one does not, only that one."""

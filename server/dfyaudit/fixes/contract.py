@@ -19,10 +19,11 @@ _LONGEST_QUOTE = 110
 
 def contract_fixes(routine: Routine, advice: Advice, *, ghost_predicates: bool) -> Iterator[Fix]:
     layout = Layout(routine.source.outline.text)
-    for number, proposal in enumerate(advice.proposals):
+    best = next((proposal for proposal in advice.proposals if proposal.tried), None)
+    for proposal in advice.proposals:
         replaced = [routine.ensures[place].syntax for place in proposal.replaces]
         edits = layout.ensures(routine, proposal.conditions, replaced)
-        yield Fix(_title(proposal, routine), tuple(edits), _codes(proposal), preferred=number == 0 and proposal.tried)
+        yield Fix(_title(proposal, routine), tuple(edits), _codes(proposal), preferred=proposal is best)
     inline = [routine.ensures[place] for place in advice.inline]
     if extracted := extraction(routine, inline, layout, ghost=ghost_predicates):
         yield extracted

@@ -25,7 +25,7 @@ class Derivation(NamedTuple):
 
 def derived(routine: Routine) -> Derivation:
     walk, outs = Walk(routine), [out.name for out in routine.outs]
-    exits = [(list(_claims(path, walk, outs, routine)), _case(path, walk)) for path in walk.exits]
+    exits = [(list(_claims(path, walk, outs, routine)), _case(path, walk, outs)) for path in walk.exits]
     common = [claim for claims, _ in exits[:1] for claim in claims if all(claim in other for other, _ in exits)]
     guarded = [joined("==>", case, claim) for claims, case in exits if case for claim in claims if claim not in common]
     if len(exits) == 2 and len(outs) == 1 and all(case for _, case in exits):
@@ -43,9 +43,10 @@ def _decision(out: str, exits: list[Path], cases: list[str]) -> list[str]:
     return [joined("<==>", out if answers[place] == "true" else joined("==", out, answers[place]), cases[place])]
 
 
-def _case(path: Path, walk: Walk) -> str:
-    """Empty if there is no condition, or none that a contract could state."""
-    sayable = not any(walk.is_unknown(name) for condition in path.conditions for name in free_names(condition))
+def _case(path: Path, walk: Walk, outs: list[str]) -> str:
+    """Empty unless the inputs alone decide it. Of a result, the same might be true on another path too."""
+    names = (name for condition in path.conditions for name in free_names(condition))
+    sayable = not any(name in outs or walk.is_unknown(name) for name in names)
     if len(path.conditions) == 1:
         return path.conditions[0] * sayable
     return joined("&&", *path.conditions) * sayable

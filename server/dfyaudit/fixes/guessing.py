@@ -49,7 +49,8 @@ class Guesses:
             self._try(self._in_their_cases(claims))
         self._try_references([callee for callee in specs if not callee.is_stranger], _FUNCTIONS)
         if not self._is_served():
-            self._try_references([callee for callee in specs if callee.is_stranger], _STRANGERS)
+            has_own = any(candidate.functions and candidate.rejects & sieve.open for candidate in self._kept)
+            self._try_references([c for c in specs if c.is_stranger and (c.affinity or not has_own)], _STRANGERS)
         if sieve.open and not wary:
             self._try(self._in_their_cases(hints.branches()))
             if not any(not sieve.open & ~c.rejects and sieve.survives(c) for c in self._kept):

@@ -7,7 +7,6 @@ from collections.abc import Container
 from dfyaudit.fixes.relevance import Callee
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.program import terms as t
-from dfyaudit.program.declarations import Routine
 from dfyaudit.program.types import BOOL
 from dfyaudit.program.variables import free_in
 from dfyaudit.search.reading import alike, calls, conjuncts, is_recursive
@@ -21,7 +20,7 @@ class Ranking:
         required = {call.function for clause in routine.requires for call in calls(clause.term)}
         self.subordinate = {callee.function for callee in specs if callee.is_part} | self._ensured | required
         """What another function or the contract calls already is less likely to be the missing specification."""
-        self._names = {variable.name for variable in (*routine.parameters, *routine.outs)}
+        self._required = conjuncts(routine.requires)
 
     def key(self, candidate: Candidate) -> tuple[int, ...]:
         """The least is the best."""
@@ -32,10 +31,8 @@ class Ranking:
         is_unused = any(callee.is_unused for callee in specs)
         head = t.operands_of("&&", candidate.term)[0]
         new_predicate = isinstance(head, t.Call) and head.function not in self._ensured
-        is_kept = any(alike(head, required) for required in conjuncts(sieve.routine.requires))
-        is_plain = (
-            all(self._specs[inner].is_unused for inner in functions if inner in self._specs) or len(functions) < 2
-        )
+        is_kept = any(alike(head, required) for required in self._required)
+        is_plain = all(callee.is_unused for callee in specs)
         merits = (
             # On a handful of runs, much holds by chance.
             is_derived or is_unused or not sieve.is_thin,
@@ -68,7 +65,7 @@ class Ranking:
 
     def _is_misapplied(self, call: t.Call) -> bool:
         """Whether a function that is named for an input here is given a result in its place."""
-        routine: Routine = self._sieve.routine
+        routine = self._sieve.routine
         inputs = {parameter.name for parameter in routine.parameters}
         return call.function not in self._ensured and any(
             parameter.name in inputs and not free_in(argument).isdisjoint(routine.outs)

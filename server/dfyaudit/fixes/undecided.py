@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from dfyaudit.fixes.guessing import Guesses
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.fixes.signatures import by_signature
 from dfyaudit.program import terms as t
-from dfyaudit.program.declarations import Routine
 from dfyaudit.search.reading import alike, changes_state, conjuncts, reads_heap
 from dfyaudit.search.worth import is_hollow
 
 _LONGEST = 4
 
 
-def undecided(guesses: Guesses, bound: Container[Routine], *, served: bool) -> list[Candidate]:
-    """One fix's clauses. Other fixes apply the functions in `bound`, and if `served` they narrow the gap."""
+def undecided(guesses: Guesses, offered: list[Candidate]) -> list[Candidate]:
+    """One fix's clauses. `offered` are the uses of spec predicates that the sieve has passed."""
     sieve, routine = guesses.sieve, guesses.sieve.routine
+    served = any(c.rejects & sieve.open or sieve.case.captured == "pinned" for c in offered)
+    bound = {function for c in offered if sieve.from_body for function in c.functions}
     specs = {callee.function for callee in guesses.specs}
     # Reading does not follow every change to the heap, so there it takes runs as well.
     clauses = [] if served else _admitted(guesses.derived, sieve)
