@@ -102,6 +102,14 @@ def test_a_field_that_stays_is_said_to(offers):
     assert first(offers(text, "ensures")) == "Add `ensures b == old(b)`"
 
 
+def test_a_guard_on_a_field_is_about_its_old_value(offers):
+    text = (
+        "class C { var n: nat\n method Tick() modifies this ensures old(n) >= 3 ==> n == old(n) {"
+        " if n < 3 { n := n + 1; } } }"
+    )
+    assert first(offers(text, "ensures")) == "Add `ensures old(n < 3) <==> n == old(n) + 1`"
+
+
 COUNT = "function Count(s: seq<int>): nat { if s == [] then 0 else Count(s[..|s| - 1]) + s[|s| - 1] % 2 }\n"
 SQUARE = "function Square(n: int): int { n * n }\n"
 

@@ -17,6 +17,7 @@ from dfyaudit.fixes.sieve import Candidate, Sieve, rejected_by
 from dfyaudit.fixes.vocabulary import Premise, Vocabulary, in_its_cases
 from dfyaudit.fixes.wording import joined, negated
 from dfyaudit.program.types import BOOL
+from dfyaudit.program.variables import free_in
 
 _FUNCTIONS, _STRANGERS = 12, 3
 _RESCUES, _AIMS = 2, 2
@@ -107,7 +108,13 @@ class Guesses:
     def _premises(self) -> list[Premise]:
         names = {parameter.name for parameter in self.sieve.routine.parameters}
         cases = [callee for callee in self._unused if names >= {each.name for each in callee.function.parameters}]
-        return self.words.premises(chain(conditions(self.words, cases), self._hints.branches()))
+        return self.words.premises(chain(conditions(self.words, cases), map(self._on_entry, self._hints.branches())))
+
+    def _on_entry(self, guard: str) -> str:
+        """A guard that reads what the body changes is likely to have been tested before the change."""
+        term = self.sieve.read(guard)
+        changes = term and self.sieve.is_result(term) and free_in(term).isdisjoint(self.sieve.routine.outs)
+        return f"old({guard})" if changes and self.sieve.routine.kind != "constructor" else guard
 
     def _in_their_cases(self, guesses: Iterable[str]) -> Iterator[str]:
         wordings = (wording for text in guesses for wording in (text, self._hints.reworded(text)))

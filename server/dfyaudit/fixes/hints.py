@@ -88,6 +88,10 @@ class Hints:
                         found = {_squeezed(left): right, _squeezed(right): left} | found
         return found
 
+    def updates(self, name: str) -> bool:
+        """Whether the body changes single elements of this sequence."""
+        return any(target == name and ":=" in value for target, value in self._assignments)
+
     def written_indices(self, array: str) -> list[str]:
         indices = (found[1] for target, _ in self._assignments if (found := re.fullmatch(_cell(array), target)))
         return list(dict.fromkeys(reading for index in indices for reading in islice(self._readings(index), 1)))

@@ -129,10 +129,10 @@ def _of_row(row: Row, words: Vocabulary) -> Iterator[str]:
 
 
 def _untouched(row: Row, words: Vocabulary, hints: Hints) -> Iterator[str]:
-    if f"old({row.whole})" not in dict(words.inputs):
+    k, indices = words.index, hints.written_indices(row.name)
+    is_array = row.whole != row.name
+    if f"old({row.whole})" not in dict(words.inputs) or not (is_array or hints.updates(row.name)):
         return
-    k = words.index
-    indices = hints.written_indices(row.name)
     numbers = [text for text, term in words.operands if base(term.type) == INT][:3]
     ranges = [" && ".join([f"0 <= {k} < {row.length}", *(joined("!=", k, index) for index in indices)])]
     ranges += [f"0 <= {k} < {row.length} && {k} {op} {number}" for number in numbers for op in ("<", ">=", ">")]

@@ -154,7 +154,9 @@ def in_its_cases(sieve: Sieve, condition: Phrase, premises: list[Premise]) -> It
         yield from [condition.text] * of_result
         return
     names = set(free_names(condition.text))
-    related = [p for p in premises if true and (of_result or p.of_result) and not names <= set(free_names(p.text))]
+    # A premise may merely restate the condition, unless it speaks of the state before.
+    distinct = (p for p in premises if p.text.startswith("old(") or not names <= set(free_names(p.text)))
+    related = [p for p in distinct if true and (of_result or p.of_result)]
     readings = [(true, condition.text), (false, negated(condition.text))]
     for premise, (holds, text) in product(related, readings) if true | false | unknown == every else ():
         if premise.true & ~unknown == holds and not (_is_negative(premise.text) or (of_result and _is_negative(text))):

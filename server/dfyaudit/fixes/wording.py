@@ -38,6 +38,8 @@ def negated(text: str) -> str:
     match node := bare(parsed(text)):
         case tree.Unary("!", inner):
             return bare(inner).span.of(text)
+        case tree.Builtin("old", (inner,), None):
+            return f"old({negated(inner.span.of(text))})"
         case tree.Binary(op, left, right) if op in _OPPOSITES:
             return f"{left.span.of(text)} {_OPPOSITES[op]} {right.span.of(text)}"
     return "!" + _grouped(node.span.of(text), _ATOM - 1)
