@@ -105,10 +105,12 @@ def prove(document: Document, cancel: Event | None = None) -> Proofs:
         return Proofs(problem=str(error))
 
 
-def fixes_at(path: str, overlays: Mapping[str, str], start: int, end: int) -> list[Fix]:
-    """The quick-fixes for these offsets of the file, best first."""
+def fixes_at(
+    path: str, overlays: Mapping[str, str], start: int, end: int, judgements: Mapping[bytes, Judgement] | None = None
+) -> list[Fix]:
+    """The quick-fixes for these offsets of the file, best first. They answer the `judgements` that are on show."""
     try:
-        return with_deep_stack(lambda: fixes_in(load(Document(path, overlays)), start, end))
+        return with_deep_stack(lambda: fixes_in(load(Document(path, overlays)), start, end, judgements or {}))
     except UnreadableFile:
         return []
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec import structs
 
@@ -15,7 +16,7 @@ from dfyaudit.audit.unit import Unit
 from dfyaudit.fixes import Advice, Fix, advise, allowance, contract_fixes, repairs, trust
 from dfyaudit.fixes.relevance import callees
 from dfyaudit.program.declarations import Declaration, Routine
-from dfyaudit.rules.judgement import Note
+from dfyaudit.rules.judgement import Judgement, Note
 from dfyaudit.syntax.outline import flatten
 from dfyaudit.syntax.tree import Span
 from dfyaudit.workspace.files import read_text
@@ -28,22 +29,26 @@ _log = logging.getLogger(__name__)
 _advice: OrderedDict[bytes, Advice] = OrderedDict()
 
 
-def fixes_in(unit: Unit, start: int, end: int) -> list[Fix]:
-    """Best first, for the first declaration that reaches the span. Call it inside `with_deep_stack`."""
+def fixes_in(unit: Unit, start: int, end: int, known: Mapping[bytes, Judgement]) -> list[Fix]:
+    """Best first, for the first declaration that reaches the span. Call it inside `with_deep_stack`.
+
+    They answer its `known` judgement, settled or not, so an editor's user never waits for the search to end.
+    """
     declared = unit.program.declared_in(unit.source)
     declaration = next((found for found in declared if start <= found.entry.offset + len(found.entry.text)), None)
     if declaration is None:
         return []
     asked = Span(start, end).shifted(-declaration.entry.offset)
-    shown = _shown_notes(unit, declaration)
+    judgement = known.get(unit.judgement_key(declaration)) or unit.judgement(declaration, search=True)
+    shown = _shown_notes(unit, declaration, judgement)
     notes = [note for note in shown if _touch(note.place.span, asked)]
     fixes: list[Fix] = []
     if isinstance(declaration, Routine):
         slips = (note.place.span for note in notes if note.code == "suspicious-formula")
         fixes += (fix for span in dict.fromkeys(slips) for fix in repairs(declaration, span))
         # Advice repeats the audit, so it would be stopped too.
-        if _touch(_contract_span(declaration), asked) and not unit.judgement(declaration, search=True).overdue:
-            advice = _advice_on(unit, declaration)
+        if _touch(_contract_span(declaration), asked) and not judgement.overdue:
+            advice = _advice_on(unit, declaration, thorough=judgement.captured in ("fail", "loose"))
             fixes += contract_fixes(declaration, advice, ghost_predicates=_has_ghost_predicates(unit))
     fixes += _waivers(unit, declaration, notes)
     codes = {note.code for note in shown}
@@ -53,25 +58,26 @@ def fixes_in(unit: Unit, start: int, end: int) -> list[Fix]:
     return [structs.replace(fix, preferred=fix is best) for fix in fixes]
 
 
-def _shown_notes(unit: Unit, declaration: Declaration) -> list[Note]:
+def _shown_notes(unit: Unit, declaration: Declaration, judgement: Judgement) -> list[Note]:
     allowed, offset = list(allowances_in(unit.source.outline)), declaration.entry.offset
     return [
         note
-        for note in unit.judgement(declaration, search=True).notes
+        for note in judgement.notes
         if unit.setup.settings.rules.get(note.code) != "off"
         and not any(each.covers(note.code, offset + note.place.span.start) for each in allowed)
         and not (note.code == "unproved-assumption" and is_trusted_by_name(unit, declaration))
     ]
 
 
-def _advice_on(unit: Unit, routine: Routine) -> Advice:
+def _advice_on(unit: Unit, routine: Routine, *, thorough: bool) -> Advice:
     # The routine's own fingerprint leaves out the functions that it does not use yet.
     functions = callees(routine)
     in_scope = (repr(callee).encode() + callee.function.fingerprint for callee in functions)
-    key = b"".join((unit.judgement_key(routine), *in_scope))
+    key = b"".join((unit.judgement_key(routine), bytes([thorough]), *in_scope))
     if key not in _advice:
         try:
-            _advice[key] = deadline.in_time(lambda: advise(routine, unit.brief(routine), functions)) or Advice()
+            work = partial(advise, routine, unit.brief(routine), functions, thorough=thorough)
+            _advice[key] = deadline.in_time(work) or Advice()
         except Exception:  # Ill-typed programs reach the evaluator, and can make it fail in any way.
             _log.debug("No advice on %s", routine.name, exc_info=True)
             _advice[key] = Advice()

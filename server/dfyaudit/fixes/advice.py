@@ -42,8 +42,8 @@ class Proposal(Struct, frozen=True):
     """Runs of the body bear it out, or it follows."""
 
 
-def advise(routine: Routine, brief: Brief, callees: list[Callee]) -> Advice:
-    with examined(routine, brief) as case:
+def advise(routine: Routine, brief: Brief, callees: list[Callee], *, thorough: bool) -> Advice:
+    with examined(routine, brief, thorough=thorough) as case:
         return _advice(case, callees)
 
 

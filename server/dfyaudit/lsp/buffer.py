@@ -45,13 +45,13 @@ class Buffer:
         self.text = text
         self.edited_at = time.monotonic()
         self.dependencies: frozenset[str] = frozenset()
+        self.judgements: dict[bytes, Judgement] = {}
         self.proofs: Proofs | None = None
         self.analysed = asyncio.Event()
         """Set while the analysis is complete, and is that of the present text and of the present dependencies."""
         self._analysed_text = text
         self._edited = Span(0, 0)
         self._analysis: Analysis | str = "it has not been read yet"
-        self._judgements: dict[bytes, Judgement] = {}
         self._abandoned: set[bytes] = set()
         self._audited: Audited | None = None
         self._contracts: set[str] = set()
@@ -62,9 +62,9 @@ class Buffer:
     def next_round(self) -> Round:
         """An edit's own warning does not wait long for those of the declarations that use it."""
         if self._analysed_text == self.text:
-            return Round(frozenset(self._judgements), self._edited, _ROUND_SECONDS)
+            return Round(frozenset(self.judgements), self._edited, _ROUND_SECONDS)
         self._edited = changed_part(self._analysed_text, self.text)
-        return Round(frozenset(self._judgements), self._edited, _ROUND_SECONDS_AFTER_EDIT)
+        return Round(frozenset(self.judgements), self._edited, _ROUND_SECONDS_AFTER_EDIT)
 
     def take_analysis(self, analysis: Analysis | str) -> None:
         """The analysis of the present text, or why there is none."""
@@ -72,15 +72,13 @@ class Buffer:
         if isinstance(analysis, Analysis):
             keys = analysis.judgement_keys
             self.dependencies = analysis.dependencies
-            self._judgements = analysis.judgements | {
-                key: self._judgements[key] for key in keys & self._judgements.keys()
-            }
+            self.judgements = analysis.judgements | {key: self.judgements[key] for key in keys & self.judgements.keys()}
             self._abandoned &= keys
         if isinstance(analysis, str) or analysis.complete:
             self.analysed.set()
 
     def take_judgements(self, judgements: dict[bytes, Judgement | None]) -> None:
-        self._judgements |= {key: judgement for key, judgement in judgements.items() if judgement}
+        self.judgements |= {key: judgement for key, judgement in judgements.items() if judgement}
         self._abandoned |= {key for key, judgement in judgements.items() if not judgement}
         self._audited = None
 
@@ -95,7 +93,7 @@ class Buffer:
         """The declarations still to be searched, the one last edited first."""
         if isinstance(self._analysis, str) or not self.analysed.is_set():
             return []
-        keys = editing.unsettled(self._analysis, self._judgements, self._edited)
+        keys = editing.unsettled(self._analysis, self.judgements, self._edited)
         return [key for key in keys if key not in self._abandoned]
 
     def findings(self) -> Audited:
@@ -116,7 +114,7 @@ class Buffer:
             return not_audited(self.path, self._analysis)
         if self._analysis.problem:
             return not_audited(self.path, self._analysis.problem)
-        return assemble(self._analysis, self._judgements, self.proofs)
+        return assemble(self._analysis, self.judgements, self.proofs)
 
 
 def path_of(uri: str) -> str:

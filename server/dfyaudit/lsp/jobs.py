@@ -8,7 +8,6 @@ from pathlib import Path
 
 from dfyaudit.audit import editing
 from dfyaudit.audit.editing import Document, Proofs
-from dfyaudit.fixes import Fix
 from dfyaudit.lsp.worker import cancellation
 from dfyaudit.report import FileReport
 from dfyaudit.rules.judgement import Judgement
@@ -27,10 +26,6 @@ def search(document: Document, keys: Sequence[bytes]) -> dict[bytes, Judgement |
         if time.monotonic() > deadline:
             break
     return settled
-
-
-def fixes(document: Document, start: int, end: int) -> list[Fix]:
-    return editing.fixes_at(document.path, document.overlays, start, end)
 
 
 def prove(document: Document) -> Proofs:

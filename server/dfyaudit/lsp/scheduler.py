@@ -16,7 +16,7 @@ from dfyaudit.audit import Options, UsageError, editing, summarize
 from dfyaudit.audit.editing import Analysis, Document, Proofs
 from dfyaudit.fixes import Fix
 from dfyaudit.lsp import jobs
-from dfyaudit.lsp.buffer import Audited, Buffer, not_audited, path_of
+from dfyaudit.lsp.buffer import Audited, Buffer, not_audited
 from dfyaudit.lsp.editor import Editor
 from dfyaudit.lsp.settings import Settings
 from dfyaudit.lsp.worker import WorkerFailed, Workers
@@ -94,16 +94,19 @@ class Scheduler:
             await buffer.analysed.wait()
         return buffer.audited() if buffer else None
 
-    async def fixes(self, audited: Audited, start: int, end: int) -> list[Fix]:
-        """From the search's worker, which has the witnesses, and where they cannot delay the next warning."""
-        document = self._document(path_of(audited.uri))
+    async def fixes(self, audited: Audited, start: int, end: int, *, urgent: bool) -> list[Fix]:
+        """From the search's worker, where they cannot delay the next warning, unless the user would wait for it."""
+        buffer = self._buffers[audited.uri]
+        worker = self._workers.quick if urgent and self._is_running("search") else self._workers.search
+        overlays = self._document(buffer.path).overlays
         try:
-            fixes = await self._workers.search.run(partial(jobs.fixes, document, start, end))
+            fixes = await worker.run(
+                partial(editing.fixes_at, buffer.path, overlays, start, end, {**buffer.judgements})
+            )
         except Exception as error:
             _log.warning("No fixes: %s", _reason(error))
             return []
-        buffer = self._buffers.get(audited.uri)
-        return fixes if buffer and buffer.version == audited.version else []
+        return fixes if self._buffers.get(audited.uri) is buffer and buffer.version == audited.version else []
 
     def stop(self) -> None:
         for name in list(self._tasks):

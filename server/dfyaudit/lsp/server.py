@@ -105,9 +105,10 @@ def _route_requests(server: LanguageServer, editor: Editor, scheduler: Scheduler
         start, end = positions.offset(params.range.start), positions.offset(params.range.end)
         findings = [finding for finding in editor.findings(audited) if positions.touches(finding, start, end)]
         # Editors ask at every move of the cursor, just to show the light bulb.
-        if not findings and params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+        if automatic and not findings:
             return []
-        fixes = await scheduler.fixes(audited, start, end)
+        fixes = await scheduler.fixes(audited, start, end, urgent=not automatic)
         return [
             *actions.quick_fixes(editor, audited, findings, fixes),
             *actions.explanations(audited, findings, params.range.start.line),

@@ -29,7 +29,7 @@ from dfyaudit.syntax.tree import Span
 
 _MOST_KEPT = 16
 
-_kept: dict[tuple[Routine, bytes, bool], Case] = {}
+_kept: dict[tuple[Routine, bytes, bool, bool], Case] = {}
 
 
 class Brief(Struct, frozen=True):
@@ -56,13 +56,15 @@ class Remark(Struct, frozen=True):
 
 
 @contextmanager
-def examined(routine: Routine, brief: Brief, *, searching: bool = True, keep: bool = False) -> Iterator[Case]:
+def examined(
+    routine: Routine, brief: Brief, *, searching: bool = True, thorough: bool = True, keep: bool = False
+) -> Iterator[Case]:
     """A case with its evidence gathered, which is the same whoever asks. Its solver is closed afterwards.
 
     One who draws no further inputs from it may `keep` it, to spare the next who asks about the routine the search.
     """
-    key = routine, brief.fingerprint, searching
-    case = _kept.pop(key, None) or Case(routine, brief, searching=searching)
+    key = routine, brief.fingerprint, searching, thorough
+    case = _kept.pop(key, None) or Case(routine, brief, searching=searching, thorough=thorough)
     with closing(case.study.prover):
         # The evidence shares one stream of random inputs, so it has to be gathered in one order.
         _ = case.bound, case.infeasible, case.captured, case.failure
@@ -75,8 +77,8 @@ def examined(routine: Routine, brief: Brief, *, searching: bool = True, keep: bo
 
 
 class Case:
-    def __init__(self, routine: Routine, brief: Brief, *, searching: bool) -> None:
-        self.routine, self.brief, self.searching = routine, brief, searching
+    def __init__(self, routine: Routine, brief: Brief, *, searching: bool, thorough: bool = True) -> None:
+        self.routine, self.brief, self.searching, self.thorough = routine, brief, searching, thorough
         self.name = routine.owner.short_name if routine.short_name == "_ctor" and routine.owner else routine.short_name
         self.name_span = routine.syntax.name_span
         self.study = Study(routine)
@@ -151,7 +153,7 @@ class Case:
     def outcome(self) -> Outcome | None:
         """What the search for a second result came to."""
         possible = self.searching and self.needs_contract and not self.contradictory and not self.infeasible
-        return search(self.study) if possible else None
+        return search(self.study, thorough=self.thorough) if possible else None
 
     @cached_property
     def examples(self) -> list[Demand | tuple[Example, BadExample | Unknown]]:

@@ -23,17 +23,19 @@ _TRIVIAL_DESPITE = (TIE, ORDER, FAILURE)
 """Latitude that does not excuse a contract which a trivial program meets."""
 
 
-def search(study: Study) -> Outcome:
+def search(study: Study, *, thorough: bool = True) -> Outcome:
+    """Unless `thorough`, on the first few inputs alone. Those show most gaps, and give the same witness for them."""
     if _is_defined_outright(study):
         return Pinned(proved=True)
     seconds, first = Seconds(study), list(study.trials(_FIRST_INPUTS))
     gap = _sweep(seconds, first, _FIRST_STEPS)
-    if not gap and not seconds.loose:
+    if thorough and not gap and not seconds.loose:
         answer = study.prover.find_two()
         if isinstance(answer, Impossible):
             return Pinned(proved=True)
         gap = seconds.in_model(answer) if isinstance(answer, Model) else None
-    gap = gap or _sweep(seconds, seconds.trials[len(first) :], _LATER_STEPS) or _solve_some(seconds)
+    if thorough and not gap:
+        gap = _sweep(seconds, seconds.trials[len(first) :], _LATER_STEPS) or _solve_some(seconds)
     if not gap and seconds.may_hide_a_gap:
         return Unsettled(UNSURE)
     if second := gap or seconds.loose:
