@@ -62,7 +62,7 @@ def endless(tmp_path, monkeypatch):
         return judge(declaration, brief, search=search)
 
     monkeypatch.setattr(unit, "judge", stuck)
-    monkeypatch.setattr(unit, "_judgements", type(unit._judgements)())
+    monkeypatch.setattr(unit, "_judgements", {})
     (tmp_path / "endless.dfy").write_text("method Endless() returns (r: int) ensures r == 1 { r := 1; }" + NEIGHBOUR)
     return tmp_path / "endless.dfy"
 
@@ -90,7 +90,7 @@ def test_a_solver_that_never_answers_is_left_behind(monkeypatch):
     released = threading.Event()
     monkeypatch.setattr(session, "PATIENCE_SECONDS", 0.05)
     monkeypatch.setattr(session._library(), "Z3_solver_check_assumptions", lambda *_: released.wait())
-    monkeypatch.setattr(unit, "_judgements", type(unit._judgements)())
+    monkeypatch.setattr(unit, "_judgements", {})
     text = "method Any(x: int) returns (r: int) ensures r * r >= 0 { r := x; }"
     report = audit_text(text, Options(verify=False, cache=False))
     released.set()

@@ -17,7 +17,7 @@ ROUTINES = [
 
 @pytest.fixture
 def audited(monkeypatch):
-    monkeypatch.setattr(unit, "_judgements", type(unit._judgements)())
+    monkeypatch.setattr(unit, "_judgements", {})
     return lambda text: audit_text(text, Options(verify=False, cache=False))
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from cachetools import LRUCache
 from msgspec import structs
 
 from dfyaudit.audit import deadline
@@ -23,12 +23,9 @@ from dfyaudit.rules.judgement import Judgement
 from dfyaudit.workspace import SettingsError, UnreadableFile
 from dfyaudit.workspace.loading import Loaded, Loader
 
-_MOST_JUDGEMENTS = 10_000
-_MOST_PROGRAMS = 3
-
 _loader = Loader()
-_programs: dict[tuple[str, ...], Program] = {}
-_judgements: OrderedDict[bytes, Judgement] = OrderedDict()
+_programs = LRUCache[tuple[str, ...], Program](maxsize=3)
+_judgements = LRUCache[bytes, Judgement](maxsize=10_000)
 
 
 class Unit:
@@ -102,9 +99,6 @@ class Unit:
         if found is None or (search and not found.settled):
             judged = deadline.in_time(lambda: judge(declaration, self.brief(declaration), search=search))
             found = _judgements[key] = judged or _overdue(declaration, found)
-        _judgements.move_to_end(key)
-        if len(_judgements) > _MOST_JUDGEMENTS:
-            _judgements.popitem(last=False)
         return found
 
     @cached_property
@@ -158,8 +152,6 @@ def _in_order(loaded: Loaded) -> tuple[Source, ...]:
 def _link(sources: tuple[Source, ...]) -> Program:
     """The last few programs are kept, but not their earlier texts, which the collector would walk in vain."""
     paths = tuple(source.path for source in sources)
-    program = _programs.pop(paths, None)
-    _programs[paths] = program = program if program and program.sources == sources else link(sources)
-    if len(_programs) > _MOST_PROGRAMS:
-        del _programs[next(iter(_programs))]
-    return program
+    if paths not in _programs or _programs[paths].sources != sources:
+        _programs[paths] = link(sources)
+    return _programs[paths]

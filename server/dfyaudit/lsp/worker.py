@@ -10,6 +10,7 @@ import itertools
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
@@ -29,9 +30,9 @@ class Workers:
     def __init__(self) -> None:
         # Every stage has budgets of its own, and Dafny a deadline. These limits are only a last guard.
         self.quick = Worker(limit=60)
-        self.search = Worker(limit=60)
-        self.verifier = Worker(limit=None)
-        self.batch = Worker(limit=None)
+        self.search = Worker(limit=60, niceness=3)
+        self.verifier = Worker(limit=None, niceness=6)
+        self.batch = Worker(limit=None, niceness=6)
 
     def __enter__(self) -> Workers:
         self.quick.start()
@@ -52,15 +53,15 @@ class WorkerFailed(Exception):
 
 
 class Worker:
-    """Runs jobs one at a time, in the order asked."""
+    """Runs jobs one at a time, in the order asked. Its `niceness`, which Dafny inherits, leaves the cores to others."""
 
-    def __init__(self, limit: float | None) -> None:
-        self._limit = limit
+    def __init__(self, limit: float | None, niceness: int = 0) -> None:
+        self._limit, self._niceness = limit, niceness
         self._process: _Process | None = None
         self._turn = asyncio.Lock()
 
     def start(self) -> _Process:
-        self._process = self._process or _Process()
+        self._process = self._process or _Process(self._niceness)
         return self._process
 
     def stop(self) -> None:
@@ -90,10 +91,10 @@ class _Process:
     and the operating system closes it however the server dies.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         context = multiprocessing.get_context("spawn")
         self._far_end, self._lifeline = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(1, context, initializer=_prepare, initargs=(self._far_end,))
+        self._executor = ProcessPoolExecutor(1, context, initializer=_prepare, initargs=(self._far_end, niceness))
         self._pid = self._executor.submit(os.getpid)
         self._numbers = itertools.count()
 
@@ -136,7 +137,9 @@ def cancellation() -> threading.Event:
     return _current
 
 
-def _prepare(lifeline: Connection) -> None:
+def _prepare(lifeline: Connection, niceness: int) -> None:
+    if sys.platform != "win32":
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
     # Not at the top, where the server would wait for it before it could start the workers.

@@ -285,7 +285,7 @@ def operands_of(op: str, term: Term) -> list[Term]:
     return found
 
 
-def children(part: Part) -> Iterator[Part]:
+def children(part: Part) -> list[Part]:
     return held_by(part, Part)
 
 
@@ -296,7 +296,7 @@ def walk(part: Part) -> Iterator[Part]:
         if (current := pending.pop()) not in seen:
             seen.add(current)
             yield current
-            pending.extend(reversed(list(children(current))))
+            pending += reversed(children(current))
 
 
 def is_within(part: Part, size: int) -> bool:

@@ -37,8 +37,8 @@ class Example(Struct, frozen=True):
 def examples_for(program: Program, source: Source) -> dict[str, tuple[Example, ...]]:
     """By declaration key: the examples that a file gives for its own declarations."""
     routines = [each for each in program.declared_in(source) if isinstance(each, Routine)]
-    tests = [r for r in routines if is_test(r) or (r.short_name.lower().startswith("test") and _is_script(r))]
-    return _collect(source, routines, [routine for routine in routines if routine not in tests], tests)
+    tests = {r: None for r in routines if is_test(r) or (r.short_name.lower().startswith("test") and _is_script(r))}
+    return _collect(source, routines, [routine for routine in routines if routine not in tests], list(tests))
 
 
 def tests_in(program: Program, source: Source) -> dict[str, tuple[Example, ...]]:

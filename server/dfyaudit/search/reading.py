@@ -60,7 +60,7 @@ def walk_through_calls(terms: Iterable[Term]) -> list[t.Part]:
     parts: list[t.Part] = list(terms)
     seen, allowance = set(parts), 2 * _MAX_UNFOLDINGS
     for part in parts:
-        inner = list(t.children(part))
+        inner = t.children(part)
         if allowance and isinstance(part, t.Let):
             inner, allowance = [let_body(part)], allowance - 1
         elif allowance and isinstance(part, t.Call) and not is_recursive(part.function) and (body := unfolded(part)):

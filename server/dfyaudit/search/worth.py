@@ -10,6 +10,7 @@ from contextlib import closing
 from itertools import chain, count, islice
 from typing import Literal
 
+from cachetools import LRUCache, cached
 from msgspec import Struct
 
 from dfyaudit.evaluate.values import State
@@ -74,7 +75,6 @@ class Appraisal:
         self.study, self.routine, self.is_spec = study, study.routine, is_spec
         self._samples: list[tuple[Trial, State]] = []
         self._supply = self._draw()
-        self._hollow: dict[Routine, bool] = {}
 
     def worth(self, clause: Clause) -> Worth:
         causes = {part: self._emptiness(part) for part in t.operands_of("&&", clause.term)}
@@ -162,11 +162,7 @@ class Appraisal:
         return not self.study.proves(t.logic("<==>", *anything))
 
     def _is_hollow(self, call: t.Call, term: Term) -> bool:
-        if call.type != BOOL or (term is call and self._can_be(call, False)):
-            return False
-        if call.function not in self._hollow:
-            self._hollow[call.function] = is_hollow(call.function)
-        return self._hollow[call.function]
+        return call.type == BOOL and not (term is call and self._can_be(call, False)) and is_hollow(call.function)
 
     def _impossible(self, term: Term, context: list[Term], variables: tuple[Variable, ...]) -> Iterator[Term]:
         """Premises and ranges that nothing meets, in a term that always holds."""
@@ -189,6 +185,7 @@ class Appraisal:
             yield from self._impossible(rest, [*context, guard], variables)
 
 
+@cached(LRUCache(maxsize=2_000), key=lambda predicate: predicate.fingerprint)
 def is_hollow(predicate: Routine) -> bool:
     """Whether it is proved true of all arguments that it may be given, and there are such."""
     body = predicate.body

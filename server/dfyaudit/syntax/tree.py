@@ -32,17 +32,18 @@ class Node(Struct, frozen=True, eq=False, kw_only=True):
     span: Span
 
 
-def children(node: Node) -> Iterator[Node]:
+def children(node: Node) -> list[Node]:
     return held_by(node, Node)
 
 
-def held_by(record: Struct, kind: type[T]) -> Iterator[T]:
+def held_by(record: Struct, kind: type[T]) -> list[T]:
     """The values of this kind that are its fields, or stand in a tuple there."""
-    for field in structs.astuple(record):
-        if isinstance(field, kind):
-            yield field
-        elif type(field) is tuple:
-            yield from (item for item in field if isinstance(item, kind))
+    return [
+        item
+        for field in structs.astuple(record)
+        for item in (field if type(field) is tuple else (field,))
+        if isinstance(item, kind)
+    ]
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -50,7 +51,7 @@ def walk(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
-        pending.extend(reversed(list(children(current))))
+        pending += reversed(children(current))
 
 
 class Expr(Node, frozen=True): ...
