@@ -264,7 +264,7 @@ def test_runs_that_all_skip_the_loop_support_no_guess(offers):
 def test_the_offers_do_not_depend_on_whether_the_search_was_kept(offers, monkeypatch):
     text = TOTAL.replace("Total", "Kept")
     with_it = offers(text, "Kept")
-    monkeypatch.setattr(fixing, "_advice", type(fixing._advice)())
+    monkeypatch.setattr(fixing, "_advice", {})
     assert offers(text, "Kept") == with_it
 
 

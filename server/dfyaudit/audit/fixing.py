@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from functools import partial
 
+from cachetools import LRUCache
 from msgspec import structs
 
 from dfyaudit.audit import deadline
@@ -23,10 +23,8 @@ from dfyaudit.workspace.files import read_text
 from dfyaudit.workspace.settings import SETTINGS_FILE
 from dfyaudit.workspace.toml import files_above
 
-_MOST_ADVICE = 200
-
 _log = logging.getLogger(__name__)
-_advice: OrderedDict[bytes, Advice] = OrderedDict()
+_advice = LRUCache[bytes, Advice](maxsize=200)
 
 
 def fixes_in(unit: Unit, start: int, end: int, known: Mapping[bytes, Judgement]) -> list[Fix]:
@@ -81,9 +79,6 @@ def _advice_on(unit: Unit, routine: Routine, *, thorough: bool) -> Advice:
         except Exception:  # Ill-typed programs reach the evaluator, and can make it fail in any way.
             _log.debug("No advice on %s", routine.name, exc_info=True)
             _advice[key] = Advice()
-    _advice.move_to_end(key)
-    if len(_advice) > _MOST_ADVICE:
-        _advice.popitem(last=False)
     return _advice[key]
 
 
