@@ -1,13 +1,14 @@
 """How good the quick-fixes are on a corpus, with Dafny as the judge.
 
-    python tests/benchmarks/fixes.py CORPUS [restore] [close] [extract] [--half 0|1] [--seed N] [--sample N] [--verbose]
+    python tests/benchmarks/fixes.py CORPUS [restore] [close] [extract]
+                                     [--half 0|1] [--seed N] [--skip N] [--sample N] [--verbose]
 
 restore  A clause that binds a spec predicate is removed from a verified method. Does the first fix restore it?
 close    Does some fix make a contract of CORPUS/clover/weak `pinned` or `loose`?
 extract  Does a verified file still verify once its inline clauses are extracted into a predicate?
 
 Dafny also resolves every edit that was offered along the way. `--half` samples from one of two halves of the files,
-split by a hash of their names: tune on half 0, and report on half 1.
+split by a hash of their names, and `--skip` passes over the first files drawn. Report on files not used for tuning.
 """
 
 import argparse
@@ -40,6 +41,7 @@ def main():
     parser.add_argument("--half", type=int, choices=(0, 1))
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sample", type=int, default=60)
+    parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     collect_seldom()
@@ -130,9 +132,8 @@ class Bench:
             for path, text in texts
             if "include" not in text
         )
-        return islice(
-            ((path, text, random.choice(found)) for path, text, found in methods if found), self.options.sample
-        )
+        drawn = ((path, text, random.choice(found)) for path, text, found in methods if found)
+        return islice(drawn, self.options.skip, self.options.skip + self.options.sample)
 
     def fixes(self, path, text, key):
         routine = routine_in(text, key)

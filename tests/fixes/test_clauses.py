@@ -275,3 +275,31 @@ def test_advice_that_does_not_end_is_stopped(offers, monkeypatch):
 
     monkeypatch.setattr(fixing, "advise", endless)
     assert {title.split()[0] for title in offers(TOTAL.replace("Total", "Endless"), "Endless")} == {"Allow"}
+
+
+def test_a_predicate_over_a_sequence_is_given_the_array_of_that_name(offers):
+    text = """
+predicate Counts(cells: seq<int>, size: int) { size == |cells| }
+method Size(cells: array<int>) returns (size: int) { size := cells.Length; }
+"""
+    assert first(offers(text, "Size")) == "Add `ensures Counts(cells[..], size)`"
+
+
+def test_what_the_invariant_proves_comes_before_a_function_that_says_the_same(offers):
+    text = TOTAL.replace("|items| {", "|items| invariant r == Sum(items[..i]) {")
+    spare = "function Rest(s: seq<int>, k: nat): int decreases |s| - k { if k < |s| then s[k] + Rest(s, k + 1) else 0 }"
+    part = "function Part(s: seq<int>, k: nat, n: nat): int requires k <= n <= |s| { Sum(s[k..n]) }"
+    assert "`ensures r == Sum(items)`" in first(offers(text + spare + part, "Total"))
+
+
+def test_a_spare_predicate_is_tied_to_the_answer_that_no_run_gave(offers):
+    text = """
+function Hash(s: string): int { if s == [] then 7 else 31 * Hash(s[1..]) + s[0] as int }
+predicate Opens(word: string) { |word| > 30 && Hash(word) % 1000003 == 99 }
+method Door(s: string) returns (said: string) ensures said == "in" || said == "out" {
+  var h := Hash(s);
+  while h >= 1000003 invariant h % 1000003 == Hash(s) % 1000003 { h := h % 1000003; }
+  if |s| > 30 && h == 99 { said := "in"; } else { said := "out"; }
+}
+"""
+    assert 'said == "in" <==> Opens(s)' in first(offers(text, "Door"))

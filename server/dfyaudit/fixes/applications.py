@@ -10,8 +10,9 @@ from typing import NamedTuple
 from dfyaudit.fixes.relevance import Callee
 from dfyaudit.fixes.sieve import Phrase
 from dfyaudit.fixes.vocabulary import Vocabulary
-from dfyaudit.program.terms import Variable
-from dfyaudit.program.types import INT, Parameter, Type, base, definition_of, lineage
+from dfyaudit.program.terms import Call, Constant, Op, Part, Term, Variable
+from dfyaudit.program.types import BOOL, INT, Parameter, Type, base, definition_of, lineage
+from dfyaudit.search.reading import calls
 
 _APPLICATIONS_EACH = 8
 _ARGUMENTS_EACH = 6
@@ -40,7 +41,7 @@ def applications(callee: Callee, arguments: Sequence[Argument]) -> list[str]:
         return sum(each for each, _ in chosen) + sum(map(int.__gt__, places, places[1:])) / 4 - 2 * ranges
 
     def is_plausible(chosen: tuple[tuple[float, str], ...]) -> bool:
-        texts = {text for _, text in chosen}
+        texts = {text.removesuffix("[..]") for _, text in chosen}
         return len(texts) == len(chosen) and texts != {"0"} and (len(texts) == 1 or namesakes <= texts)
 
     # When every parameter has a namesake here, the function was written for those.
@@ -57,6 +58,26 @@ def applicable(words: Vocabulary, specs: Iterable[Callee]) -> Iterator[Callee]:
     for callee in specs:
         if all(any(fits(type, parameter.type) for type in types) for parameter in callee.function.parameters):
             yield callee
+
+
+def is_padded(term: Term) -> bool:
+    """Whether a constant, a length or another call, which fill any gap, stand among a function's arguments.
+
+    A predicate may be given a constant and a length together, as a whole range.
+    """
+
+    def is_filler(argument: Term) -> bool:
+        return isinstance(argument, Constant | Call) or is_size(argument)
+
+    for call in calls(term):
+        ranges = sum(isinstance(low, Constant) and is_size(high) for low, high in pairwise(call.arguments))
+        if sum(map(is_filler, call.arguments)) > (2 * ranges if call.type == BOOL else 0):
+            return True
+    return False
+
+
+def is_size(part: Part) -> bool:
+    return isinstance(part, Op) and part.op in ("size", "Length")
 
 
 def all_arguments(words: Vocabulary) -> list[Argument]:

@@ -38,8 +38,7 @@ class Guesses:
         """Best first. Each holds on the sieve's first runs, and has yet to survive the rest."""
         sieve, hints = self.sieve, self._hints
         self._widen_runs()
-        # If a body that branches always gave one result, the inputs missed a branch, and anything may seem to hold.
-        blind = sieve.is_partial or (hints.has_branches and sieve.is_uniform)
+        blind = sieve.is_partial or self.missed_a_branch
         wary = blind or (hints.has_branches and sieve.is_scarce)
         specs = [callee for callee in self.specs if not (blind and callee.function in self._ranking.subordinate)]
         if self.specs or sieve.open:
@@ -60,6 +59,11 @@ class Guesses:
         self._try(self._guarded())
         return sorted(self._kept, key=self._ranking.key)
 
+    @property
+    def missed_a_branch(self) -> bool:
+        """Whether a body that branches always gave one result. Then anything may seem to hold."""
+        return self._hints.has_branches and self.sieve.is_uniform
+
     def is_decided(self, guess: str) -> bool:
         """Whether the runs showed it to be of use."""
         return self.sieve.from_body and self._pool.get(guess) is not None
@@ -77,7 +81,7 @@ class Guesses:
         cases = [case for case in map(sieve.read, self._cases) if case and not sieve.is_result(case)]
         for case in islice((case for case in cases if sieve.from_body and set(sieve.values(case)) == {False}), _AIMS):
             sieve.aim_at(case)
-        if self._hints.has_branches and sieve.is_uniform:
+        if self.missed_a_branch:
             guards = filter(None, map(sieve.read, chain(conditions(self.words, self._unused), self._hints.branches())))
             if guard := next((guard for guard in guards if not sieve.is_result(guard)), None):
                 sieve.aim_at(guard)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 
+from dfyaudit.fixes.applications import is_padded
 from dfyaudit.fixes.relevance import Callee
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.program import terms as t
@@ -32,7 +33,7 @@ class Ranking:
         head = t.operands_of("&&", candidate.term)[0]
         new_predicate = isinstance(head, t.Call) and head.function not in self._ensured
         is_kept = any(alike(head, required) for required in self._required)
-        is_plain = all(callee.is_unused for callee in specs)
+        is_plain = all(callee.is_unused for callee in specs) and not is_padded(candidate.term)
         merits = (
             # On a handful of runs, much holds by chance.
             is_derived or is_unused or not sieve.is_thin,
@@ -43,6 +44,9 @@ class Ranking:
             not any(map(self._is_misapplied, calls(candidate.term))),
             # Dafny would need an induction that the body does not have.
             not any(is_recursive(callee.function) and not callee.is_reached for callee in specs),
+            # What the proof has established needs no new one, but a plain use of a spare function says it better.
+            bool(specs) and is_plain,
+            is_derived,
             not any(callee.is_stranger for callee in specs) or bool(sieve.open),
             new_predicate,
             # An equivalence says more than the runs may show.

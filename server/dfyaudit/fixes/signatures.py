@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, product
 
-from dfyaudit.fixes.applications import all_arguments, applicable, applications, arguments_from, fits
+from dfyaudit.fixes.applications import all_arguments, applicable, applications, arguments_from, fits, is_padded
 from dfyaudit.fixes.references import with_fresh_footprint
 from dfyaudit.fixes.relevance import Callee
+from dfyaudit.fixes.statements import assignments
 from dfyaudit.fixes.vocabulary import Vocabulary
 from dfyaudit.fixes.wording import joined, stated
-from dfyaudit.program.types import BOOL
-
-_WHOLE_RANGE = re.compile(r"\b0, (\|\w+\||\w+\.Length)")
+from dfyaudit.program.declarations import Routine
+from dfyaudit.program.types import BOOL, STRING
+from dfyaudit.syntax import tree
 
 
 def by_signature(words: Vocabulary, specs: Sequence[Callee], *, exactly: bool) -> Iterator[str]:
@@ -53,8 +54,19 @@ def _likeliest_uses(callee: Callee, words: Vocabulary) -> Iterator[str]:
     if len(same) == 1 and len(callee.function.parameters) > len(routine.parameters) / 2:
         for call in applications(callee, arguments_from(words.inputs))[:1]:
             yield joined("<==>" if type == BOOL else "==", same[0], call)
+    if type == BOOL and len(callee.function.parameters) == len(routine.parameters) and sieve.from_body:
+        # The runs tell which of the body's answers, such as "YES", goes with the predicate.
+        for call, answer in product(applications(callee, arguments_from(words.inputs))[:1], _answers(routine)):
+            yield joined("<==>", answer, call)
     if type == BOOL:
-        # A length or a zero fills any gap in an application, so they count only together, as a whole range.
-        texts = applications(callee, all_arguments(words))
-        plain = (text for text in texts if not re.search(r"\||\.Length|\b0\b", _WHOLE_RANGE.sub("", text)))
-        yield from islice((call.text for call in map(sieve.phrase, plain) if call and sieve.is_result(call.term)), 1)
+        phrases = filter(None, map(sieve.phrase, applications(callee, all_arguments(words))))
+        yield from islice((text for text, term in phrases if sieve.is_result(term) and not is_padded(term)), 1)
+
+
+def _answers(routine: Routine) -> list[str]:
+    """For a routine whose one result is one of two strings, that it is each."""
+    if [out.type for out in routine.outs] != [STRING]:
+        return []
+    values = dict.fromkeys(value for node in tree.walk(routine.syntax) for _, value in assignments(node, routine))
+    answers = [f"{routine.outs[0].name} == {value}" for value in values if re.fullmatch(r'"[^"]+"', value)]
+    return answers if len(answers) == 2 else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from dfyaudit.fixes.applications import is_size
 from dfyaudit.fixes.guessing import Guesses
 from dfyaudit.fixes.sieve import Candidate, Sieve
 from dfyaudit.fixes.signatures import by_signature
@@ -26,11 +27,11 @@ def undecided(guesses: Guesses, offered: list[Candidate]) -> list[Candidate]:
     if not any(c.functions & specs and not guesses.is_decided(c.text) and _says_something(c, sieve) for c in read):
         read = []
     # Against other evidence, only a function that was written for these very variables has a claim.
-    has_evidence = served or read or (sieve.from_body and not sieve.is_partial)
+    has_evidence = (served or read or (sieve.from_body and not sieve.is_partial)) and not guesses.missed_a_branch
     unplaced = [callee for callee in guesses.specs if callee.function not in bound]
     fitting = _admitted(by_signature(guesses.words, unplaced, exactly=bool(has_evidence)), sieve)
     fits = ([c] for c in fitting if not guesses.is_decided(c.text) and _says_something(c, sieve))
-    return next(fits, [c for c in read if c.functions or _is_size(c) or c.text.count("==>") == 1][:_LONGEST])
+    return next(fits, [c for c in read if c.functions or _gives_size(c) or c.text.count("==>") == 1][:_LONGEST])
 
 
 def _admitted(texts: Iterable[str], sieve: Sieve) -> Iterator[Candidate]:
@@ -47,6 +48,6 @@ def _says_something(candidate: Candidate, sieve: Sieve) -> bool:
     return not sieve.study.proves(candidate.term) and not any(map(is_hollow, predicates))
 
 
-def _is_size(candidate: Candidate) -> bool:
+def _gives_size(candidate: Candidate) -> bool:
     """Other clauses may need it to be well formed."""
-    return any(isinstance(part, t.Op) and part.op in ("size", "Length") for part in t.children(candidate.term))
+    return any(map(is_size, t.children(candidate.term)))

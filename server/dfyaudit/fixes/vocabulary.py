@@ -115,7 +115,7 @@ class Vocabulary:
             same = row and self.sieve.read(f"{prefix[2]} == {row.length}")
             return row.whole if row and same and self._seen(same) == {True} else prefix[0]
 
-        return re.sub(r"(?<![\w.])(\w+)\[0?\.\.(\w+)\]", whole, text)
+        return re.sub(r"(?<![\w.])(\w+)\[0?\.\.(\w[\w.]*|\|\w+\|)\]", whole, text)
 
     def stated_premises(self) -> Iterator[str]:
         for clause in stated(self.routine):

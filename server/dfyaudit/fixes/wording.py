@@ -19,6 +19,7 @@ _OPEN_ENDED = tree.Quantifier | tree.IfExpr | tree.MatchExpr | tree.Let | tree.L
 _TIDYING = [
     (re.compile(r"(?<![\w.])([\w.]+(?:\([^()]*\))?)\[0?\.\.\|\1\|\]"), r"\1"),
     (re.compile(r"(?<![\w.])([\w.]+)\[0?\.\.\1\.Length\]"), r"\1[..]"),
+    (re.compile(r"\[0\.\.\]"), "[..]"),
     (re.compile(r"< ([\w.|]+) \+ 1(?= &&| ==>| ::|$)"), r"<= \1"),
     (re.compile(r"(?<=:: )0 - 1 < "), "0 <= "),
     (re.compile(r" (\+ 1 - 1|- 1 \+ 1)(?![\w.]| ?[*/%])"), ""),
