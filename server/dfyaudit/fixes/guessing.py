@@ -30,7 +30,7 @@ class Guesses:
         self.words, self._hints = Vocabulary(sieve), Hints(sieve.routine)
         clauses, self._cases = derived(sieve.routine)
         self.derived = [self.words.shortened(clause) for clause in clauses]
-        self._ranking = Ranking(sieve, specs, set(self.derived))
+        self._ranking = Ranking(sieve, specs, {*self.derived, *map(self._hints.reworded, self.derived)})
         self._unused = [callee for callee in specs if callee.is_unused and not callee.is_stranger]
         self._pool: dict[str, Candidate | None] = {}
 
