@@ -303,3 +303,29 @@ method Door(s: string) returns (said: string) ensures said == "in" || said == "o
 }
 """
     assert 'said == "in" <==> Opens(s)' in first(offers(text, "Door"))
+
+
+def test_two_conditions_that_an_answer_needs_are_tried_together(offers):
+    text = """
+predicate IsBit(n: int) { n == 0 || n == 1 }
+method IsNumeral(s: seq<int>) returns (ok: bool) {
+  if |s| == 0 { return false; }
+  for i := 0 to |s| invariant forall j :: 0 <= j < i ==> IsBit(s[j]) {
+    if !IsBit(s[i]) { return false; }
+  }
+  return true;
+}
+"""
+    assert "`ensures ok <==> |s| != 0 && (forall" in first(offers(text, "IsNumeral"))
+
+
+def test_what_is_known_of_an_array_is_known_of_the_sequence_returned(offers):
+    text = """
+function Clip(n: int): int { if n < 0 then 0 else n }
+method Clipped(s: seq<int>) returns (r: seq<int>) ensures |r| == |s| {
+  var cells := new int[|s|];
+  for i := 0 to |s| invariant forall j :: 0 <= j < i ==> cells[j] == Clip(s[j] - 1) { cells[i] := Clip(s[i] - 1); }
+  r := cells[..];
+}
+"""
+    assert "r[j] == Clip(s[j] - 1)" in first(offers(text, "Clipped"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, combinations, islice, takewhile
 
 from dfyaudit.fixes.applications import applicable
 from dfyaudit.fixes.derivation import derived
@@ -20,7 +20,7 @@ from dfyaudit.program.types import BOOL
 from dfyaudit.program.variables import free_in
 
 _FUNCTIONS, _STRANGERS = 12, 3
-_RESCUES, _AIMS = 2, 2
+_RESCUES, _AIMS, _CONDITIONS = 2, 2, 4
 _GUESSES, _GUESS_STEPS = 120, 30_000
 
 
@@ -57,6 +57,7 @@ class Guesses:
                 self._try(likely_clauses(self.words, hints))
                 self._try(self._in_their_cases(likely_conditions(self.words)))
         self._try(self._guarded())
+        self._try(self._equivalences())
         return sorted(self._kept, key=self._ranking.key)
 
     @property
@@ -97,6 +98,15 @@ class Guesses:
         """Whether a spec predicate is bound and no gap is left, given the guesses so far."""
         binding = [candidate for candidate in self._kept if candidate.functions]
         return bool(binding or self.sieve.case.bound == "pass") and not self.sieve.open & ~rejected_by(binding)
+
+    def _equivalences(self) -> Iterator[str]:
+        """Two conditions that an answer needs may be enough for it together."""
+        for flag in (out.name for out in self.sieve.routine.outs if out.type == BOOL):
+            needed = [c for c in self._kept if c.text.startswith(f"{flag} ==> ")]
+            if not any(c.text.startswith(f"{flag} <==> ") and c.functions for c in self._kept):
+                for pair in combinations(needed[:_CONDITIONS], 2):
+                    conditions = (c.text.removeprefix(f"{flag} ==> ") for c in sorted(pair, key=lambda c: len(c.text)))
+                    yield joined("<==>", flag, joined("&&", *conditions))
 
     def _guarded(self) -> Iterator[str]:
         """The best guesses that only rare runs break, under the premises that only rare runs fail to meet."""

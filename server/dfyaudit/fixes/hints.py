@@ -143,6 +143,10 @@ class Hints:
                 yield value, target
             elif target in self._outs and (wrapped := re.fullmatch(r"(?:Some|Success|Ok)\((\w+)\)", value)):
                 yield wrapped[1], f"{target}.value"
+            elif target in self._outs and (copied := re.fullmatch(r"(\w+)\[\.\.\]", value)):
+                yield copied[1], target
+            elif target in self._outs and (counted := re.fullmatch(r"(\w+) ?\+ ?1", value)):
+                yield counted[1], f"{target} - 1"
         for node in self._nodes:
             counters = last_values(node, self._text)
             yield from (each for each in counters if isinstance(node, tree.ForStmt) or times[each[0]] > 1)

@@ -46,7 +46,7 @@ class Ranking:
             not any(is_recursive(callee.function) and not callee.is_reached for callee in specs),
             # What the proof has established needs no new one, but a plain use of a spare function says it better.
             bool(specs) and is_plain,
-            is_derived,
+            is_derived and "exists " not in candidate.text,
             not any(callee.is_stranger for callee in specs) or bool(sieve.open),
             new_predicate,
             # An equivalence says more than the runs may show.
