@@ -122,7 +122,8 @@ class Appraisal:
         if (changes_state(self.routine) and reads_heap(term)) or not free_in(term).isdisjoint(self.routine.outs):
             samples = self._each_sample()
         else:
-            samples = ((trial, State({}, trial.entry.heap)) for trial in self.study.trials(_INPUTS))
+            trials = self.study.trials(_INPUTS if free_in(term) or reads_heap(term) else 1)
+            samples = ((trial, State({}, trial.entry.heap)) for trial in trials)
         return any(trial.holds(term, result) is wanted for trial, result in samples)
 
     def _each_sample(self) -> Iterator[tuple[Trial, State]]:
