@@ -19,7 +19,7 @@ VALID = contracts("""
     (n: int) requires n % 2 == 1 && n % 4 == 0 ensures false
     (x: real) ensures x / 3.0 + x / 3.0 + x / 3.0 == x && x.Floor as real <= x
     (x: bv8) ensures x & 1 <= 1 && x + 255 == x - 1 && x as int < 256 && x.RotateLeft(8) == x
-    (c: char) ensures 0 <= c as int < 0x110000 && c as int != 0xD800
+    (c: char) ensures 0 <= c as int < 0x110000
     (x: Nothing) ensures false
 
     () returns (r: seq<int>) ensures |r| >= 0 && r[..] == r && r + [] == r
@@ -137,6 +137,7 @@ REFUTED = contracts("""
 """)
 
 UNPROVABLE = contracts("""
+    (c: char) ensures c as int != 0xD800
     (n: int) ensures Endless(n) == 0
     (n: int) requires Liar(n) ensures false
     (n: int) requires Endless(n) > 0 ensures false

@@ -62,7 +62,7 @@ def has_type(encoder: Encoder, value: Symbolic, type: Type, heap: Heap | None, d
     if type == NAT:
         return script.no_more(0, value)
     if type == CHAR:
-        return both(script.within(value, 0x110000), either(script.less(value, 0xD800), script.less(0xDFFF, value)))
+        return script.within(value, 0x110000)  # With the surrogates, which `--unicode-char=false` makes characters.
     if is_data(type):
         deeper = depth + (not isinstance(value, Built | Choice) and values.sorts.recursive(type))
         if deeper <= _DEEPEST:
