@@ -28,6 +28,28 @@ def typing(bench):
         yield faster(work, _p95(times), "`dafny resolve`", bench.baseline("resolve", file.path).seconds, 30)
 
 
+def real(bench):
+    """Real contracts vary far more than generated ones. A tautology goes before each file's last `ensures`."""
+    pairs = []
+    texts = ((path, path.read_text(encoding="utf-8-sig", errors="replace")) for path in bench.programs)
+    edits = ((path, text, re.sub(r"(?ms)\A(.*^\s*)(ensures )", r"\1\2true \2", text)) for path, text in texts)
+    with _editing(bench, file_of(bench.new_folder(), 100)) as session:
+        for path, text, edited in islice((edit for edit in edits if edit[1] != edit[2]), bench.samples):
+            session.open(path, text)
+            session.until_diagnostics(path)
+            session.until_idle()
+            session.change(path, edited)
+            ours = session.until_diagnostics(path)
+            session.close(path)
+            session.until_idle()
+            pairs.append((ours, bench.baseline("resolve", path).seconds))
+    pairs.sort(key=lambda pair: pair[0] / pair[1])
+    for rank, share in (("median", 0.5), ("95th percentile", 0.95)):
+        ours, theirs = pairs[round(share * (len(pairs) - 1))]
+        work = f"An edit to its layer 2 warning, {rank}, in {len(pairs)} files of the folder"
+        yield faster(work, ours, "`dafny resolve`", theirs)
+
+
 def verdict(bench):
     file = file_of(bench.new_folder(), bench.lines(1000))
     times = []

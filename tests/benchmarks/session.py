@@ -44,7 +44,10 @@ class Session:
         self._notify("didOpen", {**self._next_version(path), "languageId": "dafny", "text": text})
 
     def edit(self, file):
-        self._notify("didChange", self._next_version(file.path), contentChanges=[{"text": file.text}])
+        self.change(file.path, file.text)
+
+    def change(self, path, text):
+        self._notify("didChange", self._next_version(path), contentChanges=[{"text": text}])
 
     def save(self, file):
         self._notify("didSave", {"uri": file.saved().path.as_uri()})

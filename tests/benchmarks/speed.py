@@ -13,16 +13,14 @@ import click
 import psutil
 from bench import Bench, Row
 from command_rows import cold, corpus, growth, parse, small, warm
-from editor_rows import layer2, library, memory, requests, save, typing, verdict
+from editor_rows import layer2, library, memory, real, requests, save, typing, verdict
 from generated import file_of
 
 from dfyaudit import __version__
 from dfyaudit.verifier import HOW_TO_GET_DAFNY, DafnyUnavailable, find_dafny
 
-ROWS = {
-    rows.__name__: rows
-    for rows in (corpus, layer2, typing, verdict, requests, save, warm, cold, small, library, parse, growth, memory)
-}
+ORDER = corpus, layer2, typing, real, verdict, requests, save, warm, cold, small, library, parse, growth, memory
+ROWS = {rows.__name__: rows for rows in ORDER}
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 COUNT = click.IntRange(min=2)
 
