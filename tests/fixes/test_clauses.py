@@ -329,3 +329,50 @@ method Clipped(s: seq<int>) returns (r: seq<int>) ensures |r| == |s| {
 }
 """
     assert "r[j] == Clip(s[j] - 1)" in first(offers(text, "Clipped"))
+
+
+@pytest.mark.parametrize(
+    ("exports", "is_offered"),
+    [
+        ("export provides Next", False),
+        ("export provides Next, IsPositive", True),
+        ("export provides *", True),
+        ("export provides IsPositive", True),
+        ("export provides Next, IsPositive export Narrow provides Next", False),
+        ("export provides IsPositive export Wide extends M provides Next", True),
+    ],
+)
+def test_a_clause_names_only_what_is_exported_with_it(offers, exports, is_offered):
+    found = offers(f"module M {{ {exports}\n{POSITIVE}{NEXT.format('true')} }}", "ensures")
+    assert any("IsPositive" in title for title in found) == is_offered
+
+
+@pytest.mark.parametrize(("exports", "is_offered"), [("Next", False), ("Next, Lib", True)])
+def test_a_clause_names_only_imports_that_are_exported_with_it(offers, exports, is_offered):
+    user = f"module M {{ import opened Lib export provides {exports} {NEXT.format('true')} }}"
+    assert any("IsPositive" in title for title in offers(f"module Lib {{ {POSITIVE} }}{user}", "ensures")) == is_offered
+
+
+@pytest.mark.parametrize(("how", "is_offered"), [("provides", False), ("reveals", True)])
+def test_a_clause_does_not_look_into_a_type_that_importers_cannot(offers, how, is_offered):
+    text = f"module M {{ export provides Make {how} Id type Id = int method Make() returns (id: Id) {{ id := 7; }} }}"
+    assert any("id == 7" in title for title in offers(text, "Make(")) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("body", "never"),
+    [
+        pytest.param("var e: seq<int> := []; r := |e| + |s|;", "|[]|", id="a display without a type"),
+        pytest.param("expect 0 <= i < |s|; r := s[i];", "s[i]", id="defined only where the body goes on"),
+        pytest.param("var y := Hash(i); if i > 0 { var y := 7; r := y; } r := y;", "7", id="a shadowed local"),
+        pytest.param("var y := Hash(i); { var y := Hash(0); print y; } r := y;", "Hash(0)", id="one in a block"),
+    ],
+)
+def test_no_clause_is_one_that_dafny_would_reject(offers, body, never):
+    found = offers(f"{HASH}method M(s: seq<int>, i: int) returns (r: int) {{ {body} }}", "method M(")
+    assert not any(never in title for title in found if "`ensures" in title)
+
+
+def test_a_quantifier_does_not_capture_what_a_local_stands_for(offers):
+    text = f"{HASH}method M(i: int) returns (r: bool) {{ var k := i + 1; r := forall i | 0 <= i < 9 :: Hash(i) < k; }}"
+    assert "forall i2 | 0 <= i2 < 9 :: Hash(i2) < i + 1" in first(offers(text, "method M("))

@@ -22,6 +22,12 @@ STORE = """class Box {
   }
 }
 """
+GATED = "const N: int\nmethod Rest(x: int) returns (r: int) requires N > 0 ensures r == x % N { r := x % N; }\n"
+CELLS = """class Cell { var n: int }
+method Clear(cells: set<Cell>) modifies cells ensures forall c :: c in cells ==> c.n == 0 {
+  forall c | c in cells { c.n := 0; }
+}
+"""
 
 
 def titled(found, start):
@@ -73,9 +79,35 @@ def test_an_extracted_predicate_is_written_as_the_file_writes_its_own(offers):
 
 def test_dafny_verifies_what_was_extracted(offers, dafny4, tmp_path):
     path = str(tmp_path / "a.dfy")
-    text = "".join(titled(offers(each, "ensures"), "Extract") for each in (STORE, WEAK))
+    text = "".join(titled(offers(each, "ensures"), "Extract") for each in (STORE, WEAK, GATED, CELLS))
     outcomes = verify(dafny4, Request(texts={path: text}, roots=(path,))).outcomes
-    assert outcomes == dict.fromkeys([*outcomes, "Box.PutSpec", "TwiceSpec"], "correct")
+    assert outcomes == dict.fromkeys([*outcomes, "Box.PutSpec", "TwiceSpec", "RestSpec", "ClearSpec"], "correct")
+
+
+def test_nothing_is_extracted_that_reads_beyond_a_bound_variable(offers):
+    text = CELLS.replace("c.n == 0", "c.n == 0 && c.next.n >= 0").replace("var n: int", "var n: int const next: Cell")
+    assert not any(title.startswith("Extract") for title in offers(text, "ensures"))
+
+
+def test_comments_move_with_their_clauses(offers):
+    text = "method Up(x: int) returns (y: int)\n  ensures y > x // more\n  ensures /* a */ y < x + 9 // not much\n{ }"
+    assert titled(offers(text, "ensures"), "Extract") == (
+        "ghost predicate UpSpec(x: int, y: int)\n{\n  && y > x // more\n  && y < x + 9 // not much\n}\n\n"
+        "method Up(x: int) returns (y: int)\n  /* a */\n  ensures UpSpec(x, y)\n{ }"
+    )
+
+
+def test_a_clause_that_is_replaced_leaves_its_comments(offers):
+    text = "predicate IsDigit(n: int) { 0 <= n < 10 }\nmethod Last(x: int) returns (y: int)\n  {}\n{ y := x % 10; }"
+    found = offers(text.replace("{}", "ensures 0 <= y // Euclid\n    && y < 10"), "ensures")
+    assert titled(found, "Replace") == text.replace("{}", "// Euclid\n  ensures IsDigit(y)")
+
+
+def test_a_clause_with_an_attribute_stays(offers):
+    text = "predicate IsEven(n: int) { n % 2 == 0 }\n" + WEAK.replace("ensures", 'ensures {:error "odd"}')
+    found = offers(text, "ensures")
+    assert "IsEven" in next(iter(found))
+    assert all('{:error "odd"} y % 2 == 0' in after for after in found.values())
 
 
 @pytest.mark.parametrize("kind", ["Record the body's result", "Record the witness"])

@@ -46,6 +46,17 @@ async def test_auditing_the_workspace_reports_closed_files_until_they_change(tmp
         assert editor.showing(hollow)
 
 
+async def test_closing_unsaved_text_takes_back_what_the_workspace_audit_made_of_it(tmp_path):
+    async with started(tmp_path) as editor:
+        user = editor.write("user.dfy", 'include "lib.dfy"\nmethod One() returns (r: int) ensures P(r) { r := 1; }')
+        library = editor.open("lib.dfy", "predicate P(n: int) { n == 1 }")
+        editor.edit(library, "predicate P(n: int) { true }")
+        await editor.command("auditWorkspace")
+        await editor.diagnostic(user, "hollow-predicate")
+        editor.close(library)
+        await editor.clean(user)
+
+
 async def test_opening_a_repository_runs_none_of_its_python(tmp_path):
     for module in ("multiprocessing", "signal", "pickle", "dfyaudit"):
         (tmp_path / f"{module}.py").write_text("open('ran', 'w')")

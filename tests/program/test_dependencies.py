@@ -104,6 +104,22 @@ def test_what_shapes_an_object_bears_on_those_who_take_one(old, new):
     assert "Count" in changed(old, new)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("class T { const all: seq<T> }", "class T { const all: seq<T> const first := all[..1] }"),
+        ("trait T { }", "trait T { } class C extends T { }"),
+        ("trait T { } class C extends T { }", "trait T { } class C extends T { var n: int }"),
+        (
+            "trait T {} trait U extends T {} type V = U",
+            "trait T {} trait U extends T {} type V = U class C extends V {}",
+        ),
+    ],
+)
+def test_constants_and_implementations_bear_on_those_who_take_an_object(before, after):
+    assert len({fingerprints(f"{types} method Take(it: T)")["Take"] for types in (before, after)}) == 2
+
+
 REACHES = """
 module Deep { class Cell { var held: int function 70(): int { 1 } } const limit := 1 }
 module Middle { import Deep function Made(): Deep.Cell trait Job { method Run() } }

@@ -168,7 +168,8 @@ class _Adviser:
             if candidate.undefined & ~rejected:
                 return False
             rejected |= candidate.rejects
-        return all(self.case.is_own(self.routine.ensures[number]) for number in numbers)
+        clauses = [self.routine.ensures[number] for number in numbers]
+        return all(self.case.is_own(clause) and not clause.syntax.attributes for clause in clauses)
 
     @cached_property
     def _measured(self) -> list[Candidate]:

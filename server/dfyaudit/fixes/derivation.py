@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dfyaudit.fixes.paths import Path, Walk
+from dfyaudit.fixes.paths import LONGEST, Path, Walk
 from dfyaudit.fixes.statements import pointwise
 from dfyaudit.fixes.wording import bare, free_names, joined, parsed, renamed, tidied
 from dfyaudit.program.declarations import Routine
 from dfyaudit.syntax import tree
 
 _MOST_WITNESSES = 2
-_LONGEST = 400
 
 
 class Derivation(NamedTuple):
@@ -30,7 +29,7 @@ def derived(routine: Routine) -> Derivation:
     guarded = [joined("==>", case, claim) for claims, case in exits if case for claim in claims if claim not in common]
     if len(exits) == 2 and len(outs) == 1 and all(case for _, case in exits):
         guarded[:0] = _decision(outs[0], walk.exits, [case for _, case in exits])
-    clauses = [tidied(clause) for clause in dict.fromkeys(common + guarded) if len(clause) <= _LONGEST]
+    clauses = [tidied(clause) for clause in dict.fromkeys(common + guarded) if len(clause) <= LONGEST]
     return Derivation(clauses, [case for _, case in exits if case])
 
 
@@ -82,9 +81,9 @@ def _eliminate(path: Path, walk: Walk, outs: list[str]) -> None:
         fact, name, meaning = found
         path.facts.remove(fact)
         path.substitute({name: meaning})
-        if any(len(text) > _LONGEST for text in (*path.values.values(), *path.conditions)):
+        if any(len(text) > LONGEST for text in (*path.values.values(), *path.conditions)):
             break
-        path.facts = [fact for fact in path.facts if len(fact) <= _LONGEST]
+        path.facts = [fact for fact in path.facts if len(fact) <= LONGEST]
 
 
 def _definitions(facts: list[str], walk: Walk) -> Iterator[tuple[str, str, str]]:

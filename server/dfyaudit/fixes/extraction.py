@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from dfyaudit.evaluate.guards import facts
 from dfyaudit.fixes.fix import Edit, Fix
+from dfyaudit.fixes.footprint import Unextractable, depends_on_allocation, frames_of, may_hold_reference
 from dfyaudit.fixes.layout import Layout
 from dfyaudit.fixes.wording import joined, unused
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Clause, Routine
 from dfyaudit.program.terms import Term, Variable
-from dfyaudit.program.types import BOOL, Abstract, Array, Datatype, Parameter, Reference, Type, base
-from dfyaudit.program.variables import free_in, substituted
-from dfyaudit.search.reading import calls, changes_state, holds_reference, is_opaque, reads_heap
+from dfyaudit.program.types import BOOL, base
+from dfyaudit.program.variables import free_in
+from dfyaudit.search.reading import calls, changes_state, is_opaque, reads_heap
 
 _TOTAL_OPERATIONS = {"&&", "||", "==>", "<==>", "!", "==", "!=", "<", "<=", ">", ">=", "in", "!!", "neg", "display"}
 _TOTAL_OPERATIONS |= {"size", "multiset", "Keys", "Values", "Items", "Floor", "component", "Length", "elements"}
-
-
-class _Unextractable(Exception): ...
 
 
 def extraction(routine: Routine, inline: Sequence[Clause], layout: Layout, *, ghost: bool) -> Fix | None:
@@ -32,11 +29,11 @@ def extraction(routine: Routine, inline: Sequence[Clause], layout: Layout, *, gh
     try:
         predicate = _Predicate(routine, clauses, layout)
         lines = predicate.lines(ghost)
-    except _Unextractable:
+    except Unextractable:
         return None
     call = f"{predicate.name}({', '.join(variable.name for variable in predicate.variables)})"
     edits: list[Edit] = [layout.declaration_above(routine, lines)]
-    edits += layout.ensures(routine, [call], [clause.syntax for clause in clauses])
+    edits += layout.ensures(routine, [call], [clause.syntax for clause in clauses], moved=True)
     what = "the clause" if len(clauses) == 1 else f"the {len(clauses)} clauses"
     return Fix(f"Extract {what} into a predicate {predicate.name}", tuple(edits), ("unbound-ensures",))
 
@@ -52,12 +49,13 @@ class _Predicate:
         self.twostate = any(map(_is_twostate, parts))
         if (
             any(map(is_opaque, self.terms))
-            or any(map(_depends_on_allocation, parts))
+            or any(map(depends_on_allocation, parts))
             or any(call.function is routine for term in self.terms for call in calls(term))
+            or any(clause.syntax.attributes for clause in clauses)
             or any("(" in variable.name for variable in self.variables)
             or (self.twostate and routine.kind == "constructor")
         ):
-            raise _Unextractable
+            raise Unextractable
         stem = routine.owner.short_name if routine.owner and routine.short_name == "_ctor" else routine.short_name
         taken = {*re.findall(r"[\w'?]+", layout.text), *(name for name, _ in routine.visible_functions())}
         self.name = unused(taken, f"{stem.lstrip('_')}{'_spec' if '_' in stem else 'Spec'}")
@@ -66,16 +64,17 @@ class _Predicate:
         routine, step = self.routine, self.layout.step(self.routine)
         modifiers = "static " * (routine.static and routine.owner is not None)
         modifiers += "twostate " if self.twostate else "ghost " * ghost
-        frames = ", ".join(dict.fromkeys(frame for term in self.terms for frame in _frames(term)))
+        frames = ", ".join(dict.fromkeys(frame for term in self.terms for frame in frames_of(term)))
         requires = [f"old({self._text(c)})" if self._may_change(c) else self._text(c) for c in self.requires]
         claims = [self._text(clause) for clause in self.clauses]
-        body = claims if len(claims) == 1 else [f"&& {joined('&&', claim)}" for claim in claims]
+        claims = claims if len(claims) == 1 else [f"&& {joined('&&', claim)}" for claim in claims]
+        remarks = [self.layout.remark(routine, clause.syntax) for clause in self.clauses]
         return [
             f"{modifiers}predicate {self.name}{self._signature()}",
             *(f"{step}requires {condition}" for condition in requires),
             *([f"{step}reads {frames}"] if frames else []),
             "{",
-            *(step + line for line in body),
+            *(step + claim + remark for claim, remark in zip(claims, remarks, strict=True)),
             "}",
         ]
 
@@ -85,7 +84,7 @@ class _Predicate:
             zip((*routine.parameters, *routine.outs), (*routine.formals, *routine.syntax.results), strict=False)
         )
         parameters = ", ".join(
-            "new " * (self.twostate and v in routine.outs and _may_hold_reference(v.type))
+            "new " * (self.twostate and v in routine.outs and may_hold_reference(v.type))
             + f"{v.name}: {formals[v].type.span.of(text)}"
             for v in self.variables
         )
@@ -95,18 +94,18 @@ class _Predicate:
             word for clause in self.clauses + self.requires for word in re.findall(r"[\w']+", self._text(clause))
         }
         if any(found.name in elsewhere - words for found in routine.syntax.type_parameters):
-            raise _Unextractable
+            raise Unextractable
         spelled = ", ".join(found.span.of(text) for found in generic)
         return f"<{spelled}>({parameters})" if generic else f"({parameters})"
 
     def _needed_requires(self) -> list[Clause]:
-        """None if the clauses are defined everywhere; otherwise all that bear on their variables."""
+        """None if the clauses are defined everywhere; otherwise all that bear on their variables, or on none."""
         if all(_is_total(part) for clause in self.clauses for part in t.walk(clause.term)):
             return []
         variables = set[Variable]().union(*(free_in(clause.term) for clause in self.clauses))
         for _ in self.routine.requires:
             variables = variables.union(*(free for c in self.routine.requires if (free := free_in(c.term)) & variables))
-        return [clause for clause in self.routine.requires if free_in(clause.term) & variables]
+        return [clause for clause in self.routine.requires if free_in(clause.term) <= variables]
 
     def _may_change(self, clause: Clause) -> bool:
         return bool(self.routine.modifies) and changes_state(self.routine) and reads_heap(clause.term)
@@ -116,46 +115,6 @@ class _Predicate:
 
     def _text(self, clause: Clause) -> str:
         return clause.syntax.expressions[0].span.of(self.routine.entry.text)
-
-
-def _frames(part: t.Part) -> Iterator[str]:
-    """What a `reads` clause has to list."""
-    if isinstance(part, t.Old):
-        return
-    for child in t.children(part):
-        yield from _frames(child)
-    match part:
-        case t.Op("index" | "elements", (subject, *_)) if isinstance(base(subject.type), Array):
-            yield _objects(subject)
-        case t.Read(receiver, field) if field.mutable:
-            yield _objects(receiver)
-        case t.Unchanged(frames):
-            yield from (_objects(frame.objects) for frame in frames)
-        case t.Call(function, receiver, arguments):
-            given = dict(zip(function.parameters, arguments, strict=True))
-            given |= {function.this: receiver} if function.this and receiver else {}
-            for frame in function.reads:
-                objects = frame.objects and substituted(frame.objects, given)
-                yield from (*(_frames(objects) if objects else ()), _objects(objects))
-        case t.Apply(function) if getattr(base(function.type), "arrow", "") == "~>":
-            raise _Unextractable
-
-
-def _objects(term: Term | None) -> str:
-    """An expression that covers these objects, and that is defined in any state."""
-    match term:
-        case t.Op("index", (row, _)) if getattr(base(row.type), "kind", "seq") == "seq":
-            return _path(row) + "[..]" * isinstance(base(row.type), Array)
-    return _path(term)
-
-
-def _path(term: Term | None) -> str:
-    match term:
-        case t.Var(variable):
-            return variable.name
-        case t.Read(receiver, field) if not getattr(base(receiver.type), "nullable", False):
-            return f"{_path(receiver)}.{field.short_name}"
-    raise _Unextractable
 
 
 def _is_total(part: t.Part) -> bool:
@@ -176,29 +135,3 @@ def _is_twostate(part: t.Part) -> bool:
         case t.Op("fresh") | t.Old() | t.Unchanged():
             return True
     return isinstance(part, t.Call) and part.function.is_twostate
-
-
-def _depends_on_allocation(part: t.Part) -> bool:
-    """Dafny lets no predicate range over all the objects that there are."""
-    match part:
-        case t.Op("allocated"):
-            return True
-        case t.Quantifier(kind, variables, range, body):
-            known = [*(facts(range) if range else ()), *facts(body, kind == "exists")]
-        case t.Comprehension(variables, range):
-            known = facts(range)
-        case _:
-            return False
-    members = [term.operands[0] for term, holds in known if holds and isinstance(term, t.Op) and term.op == "in"]
-    bounded = {member.variable for member in members if isinstance(member, t.Var)}
-    return any(_may_hold_reference(variable.type) and variable not in bounded for variable in variables)
-
-
-def _may_hold_reference(type: Type) -> bool:
-    shape = base(type)
-    fields = [f.type for c in shape.definition.constructors for f in c.fields] if isinstance(shape, Datatype) else []
-    return (
-        isinstance(shape, Array | Reference | Parameter | Abstract)
-        or any(map(_may_hold_reference, shape.arguments))
-        or any(map(holds_reference, fields))
-    )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from dfyaudit.fixes.fix import Edit
 from dfyaudit.program.declarations import Routine
-from dfyaudit.syntax import tree
+from dfyaudit.syntax import tokens, tree
 from dfyaudit.syntax.lines import Lines
 from dfyaudit.syntax.tree import Span
 
@@ -32,13 +33,24 @@ class Layout:
             top = comment
         return Edit(Span(top, top), self.lines_above(start, [*lines, ""]).text)
 
-    def ensures(self, routine: Routine, conditions: Sequence[str], replacing: Sequence[tree.Clause] = ()) -> list[Edit]:
-        """New clauses where the first of the replaced ones stands, or else after the routine's last `ensures`."""
+    def ensures(
+        self, routine: Routine, conditions: Sequence[str], replacing: Sequence[tree.Clause] = (), *, moved: bool = False
+    ) -> list[Edit]:
+        """New clauses where the first of the replaced ones stands, or else after the routine's last `ensures`.
+
+        Comments in the replaced ones go above the new, unless they have `moved` elsewhere with their expression.
+        """
         offset, clauses = routine.entry.offset, [f"ensures {condition}" for condition in conditions]
         separator = self.newline + self._clause_margin(routine)
         if replacing:
-            first, *others = (clause.span.shifted(offset) for clause in replacing)
-            return [Edit(first, separator.join(clauses)), *map(self._removal, others)]
+            spans = [clause.span.shifted(offset) for clause in replacing]
+            comments = [comment for span in spans for comment in _comments(span.of(self.text))]
+            if moved:
+                kept = "".join(clause.expressions[0].span.of(routine.entry.text) for clause in replacing)
+                comments = [comment for comment in comments if comment not in kept]
+                ends = (len(self.remark(routine, clause)) for clause in replacing)
+                spans = [Span(span.start, span.end + more) for span, more in zip(spans, ends, strict=True)]
+            return [Edit(spans[0], separator.join([*comments, *clauses])), *map(self._removal, spans[1:])]
         written = routine.syntax.clauses
         before = [c for c in written if c.keyword == "ensures"] or [c for c in written if c.keyword != "decreases"]
         end = offset + (before[-1].span if before else routine.syntax.signature_span).end
@@ -48,6 +60,12 @@ class Layout:
         gap = len(rest.of(self.text)) - len(rest.of(self.text).lstrip())
         brace = self.text[end + gap] == "{"
         return [Edit(Span(end, end + gap), added + (self.newline + self.margin(offset) if brace else separator))]
+
+    def remark(self, routine: Routine, clause: tree.Clause) -> str:
+        """The `//` comment that follows the clause on its line, with the space before it."""
+        end = routine.entry.offset + clause.span.end
+        rest = self.text[end : self._line(end).end]
+        return rest if rest.lstrip().startswith("//") else ""
 
     def step(self, routine: Routine) -> str:
         """One level of indentation, as the routine has it."""
@@ -89,6 +107,11 @@ class Layout:
         number, _ = self._lines.position(offset)
         start = self._lines.offset(number, 0)
         return Span(start, start + len(self._lines.line(number)))
+
+
+def _comments(text: str) -> list[str]:
+    gaps = (text[one.span.end : other.span.start].strip() for one, other in pairwise(tokens(text)))
+    return [gap for gap in gaps if gap]
 
 
 def line_end(text: str) -> str:

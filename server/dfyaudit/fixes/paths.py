@@ -14,7 +14,9 @@ from dfyaudit.program.declarations import Routine
 from dfyaudit.syntax import tree
 
 _MOST_PATHS, _MOST_FACTS, _MOST_STATEMENTS = 8, 24, 200
-_LONGEST = 400
+LONGEST = 400
+"""In characters, for a fact or a value."""
+_DECLARING = tree.VarStmt | tree.ForStmt
 _NAME = re.compile(r"(?<![\w'.])[^\W\d][\w']*")
 
 
@@ -32,7 +34,7 @@ class Path(Struct):
         return substituted(text, self.values)
 
     def learn(self, facts: Iterable[str]) -> None:
-        known = (fact for fact in map(self.now, facts) if len(fact) <= _LONGEST)
+        known = (fact for fact in map(self.now, facts) if len(fact) <= LONGEST)
         self.facts = list(dict.fromkeys([*self.facts, *known]))[-_MOST_FACTS:]
 
     def substitute(self, meanings: dict[str, str]) -> None:
@@ -42,18 +44,18 @@ class Path(Struct):
 
 
 class Walk:
-    """`exits` is empty if the body is missing, or has too many statements to be worth following."""
+    """`exits` is empty if the body is missing, shadows a name, or has too many statements to be worth following."""
 
     def __init__(self, routine: Routine) -> None:
         self._routine, self._text, self._numbers = routine, routine.entry.text, count(1)
         body = routine.syntax.body
         statements = list(_statements(body)) if isinstance(body, tree.Block) else []
-        declaring = (each for each in statements if isinstance(each, tree.VarStmt | tree.ForStmt))
+        declaring = (each for each in statements if isinstance(each, _DECLARING))
         self.locals = {name for each in declaring for name in targets_of(each, routine)}
         self._variables = self.locals | {out.name for out in routine.outs}
         self.exits: list[Path] = []
-        shadows = any(parameter.name in self.locals for parameter in routine.parameters)
-        if 0 < len(statements) <= _MOST_STATEMENTS and not shadows:
+        signature = {variable.name for variable in (*routine.parameters, *routine.outs)}
+        if 0 < len(statements) <= _MOST_STATEMENTS and not self._shadows(statements[0], signature):
             self.exits += self._after(statements[0], Path(), _MOST_PATHS)
 
     def is_unknown(self, name: str) -> bool:
@@ -61,6 +63,16 @@ class Walk:
 
     def fresh(self, name: str) -> str:
         return f"{name}'{next(self._numbers)}"
+
+    def _shadows(self, node: tree.Node, visible: set[str]) -> bool:
+        """Whether it declares a name that means something already. What it declares joins `visible`."""
+        declared = set(targets_of(node, self._routine)) - {"_"} if isinstance(node, _DECLARING) else set()
+        inner = visible | declared
+        if visible & declared or any(self._shadows(child, inner) for child in _inner(node)):
+            return True
+        if isinstance(node, tree.VarStmt):
+            visible |= declared
+        return False
 
     def _after(self, node: tree.Node | None, path: Path, room: int) -> list[Path]:
         """The paths that go on past the statement, at most `room` of them."""
@@ -116,7 +128,7 @@ class Walk:
         now = [path.values.pop(str(place)) for place in range(len(held))]
         for target, value in zip(values, now, strict=False):
             if target in self._variables:
-                path.values[target] = value if len(value) <= _LONGEST else self.fresh(target)
+                path.values[target] = value if len(value) <= LONGEST else self.fresh(target)
         if called:
             path.facts += (fact for fact in promises(called[0], [*now, *targets]) if "old(" not in fact)
         path.learn(claims_of(node, routine))
@@ -187,6 +199,9 @@ def _statements(node: tree.Node) -> Iterable[tree.Stmt]:
     """It and those inside it, without a look at expressions."""
     if isinstance(node, tree.Stmt):
         yield node
-    for child in tree.children(node):
-        if not isinstance(child, tree.Expr | tree.Clause):
-            yield from _statements(child)
+    for child in _inner(node):
+        yield from _statements(child)
+
+
+def _inner(node: tree.Node) -> list[tree.Node]:
+    return [child for child in tree.children(node) if not isinstance(child, tree.Expr | tree.Clause)]

@@ -10,13 +10,14 @@ from itertools import chain, islice, tee
 from operator import or_
 from typing import NamedTuple
 
-from dfyaudit.evaluate import Returned, Undefined, Unknown
+from dfyaudit.evaluate import Returned, Stuck, Undefined, Unknown
 from dfyaudit.evaluate.values import State, Value
+from dfyaudit.fixes.exports import is_exportable
 from dfyaudit.fixes.wording import parsed
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.terms import Term
-from dfyaudit.program.types import BOOL
+from dfyaudit.program.types import BOOL, UNDETERMINED, parts_of
 from dfyaudit.program.variables import free_in
 from dfyaudit.rules.case import Case
 from dfyaudit.search.candidates import guesses, near
@@ -108,9 +109,9 @@ class Sieve:
                 self._known.clear()
 
     def read(self, condition: str) -> Term | None:
-        """None unless it parses, resolves and is well typed."""
+        """None unless it parses, resolves, is well typed and may stand in the contract."""
         found = self.phrase(condition)
-        return found.term if found and found.term.type == BOOL else None
+        return found.term if found and found.term.type == BOOL and is_exportable(found.term, self.routine) else None
 
     def phrase(self, expression: str) -> Phrase | None:
         """As `read`, for an expression of any type."""
@@ -161,7 +162,7 @@ class Sieve:
         """The last and dearest test: many more runs. With none at all, it has to follow from the contract."""
         if candidate.text not in self._survivors:
             self._survivors[candidate.text] = (
-                _holds(self._values(candidate.term, self._all_runs))
+                self._holds_always(candidate.term)
                 if self.from_body
                 else not candidate.rejects & self.open and self.study.proves(candidate.term, *self.study.ensures)
             )
@@ -169,7 +170,19 @@ class Sieve:
 
     def admits(self, term: Term) -> bool:
         """Whether no run of the body, if there is any, breaks it."""
-        return not self.from_body or (_holds(self.values(term), -1) and _holds(self._values(term, self._all_runs), -1))
+        return not self.from_body or (_holds(self.values(term), -1) and self._holds_always(term, -1))
+
+    def _holds_always(self, term: Term, least: int = 0) -> bool:
+        """A clause has to be well formed even for the inputs that an `expect` or an `assume` turns away."""
+        return _holds(self._values(term, self._all_runs), least) and not any(
+            set(self._values(term, results)) == {Blank.UNDEFINED} for results in self._turned_away
+        )
+
+    @cached_property
+    def _turned_away(self) -> list[list[Sample]]:
+        trials = self.study.affordable(_SCREENING_RUNS, _RUN_STEPS)
+        discarded = (trial for trial in trials if isinstance(trial.run, Stuck) and trial.run.discarded)
+        return [list(_accepted_guesses([trial])) for trial in islice(discarded, _THIN_RUNS)]
 
     def is_confirmed(self, term: Term) -> bool:
         """Whether enough runs of the body can be seen to meet it."""
@@ -252,9 +265,15 @@ def _resolved(expression: str, routine: Routine) -> Phrase | None:
     # Only a condition can be resolved, so it stands in `[expression] == []`.
     sides = (tree.Display("seq", elements, span=node.span) for elements in ((node,), ()))
     match whole := routine.resolve(tree.Binary("==", *sides, span=node.span)):
-        case t.Op(_, (t.Op(_, (term,)), _)) if not is_opaque(whole):
+        case t.Op(_, (t.Op(_, (term,)), _)) if not is_opaque(whole) and _is_typed(term):
             return Phrase(expression, term)
     return None
+
+
+def _is_typed(term: Term) -> bool:
+    """Dafny rejects `|[]|`, where nothing says what the elements are."""
+    displays = (part for part in t.walk(term) if isinstance(part, t.Construct | t.Op) and not t.children(part))
+    return not any(UNDETERMINED in parts_of(display.type) for display in displays)
 
 
 def _accepted_guesses(trials: list[Trial]) -> Iterator[Sample]:

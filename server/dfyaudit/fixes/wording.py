@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, count
 
 from dfyaudit.fixes.fix import Edit, applied
 from dfyaudit.program.declarations import Routine
 from dfyaudit.syntax import parse_expression, tokens, tree
+from dfyaudit.syntax.tree import Span
 
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "in": "!in", "!in": "in"}
 _LEVELS = {"<==>": 1, "==>": 2, "<==": 2, "||": 3, "&&": 3, **dict.fromkeys((*_OPPOSITES, "!!"), 4)}
@@ -24,6 +25,8 @@ _TIDYING = [
     (re.compile(r"(?<=:: )0 - 1 < "), "0 <= "),
     (re.compile(r" (\+ 1 - 1|- 1 \+ 1)(?![\w.]| ?[*/%])"), ""),
 ]
+
+_Occurrence = tuple[tree.Node, tree.Name | tree.Binder, bool]
 
 parsed = lru_cache(maxsize=4096)(parse_expression)
 
@@ -47,16 +50,18 @@ def negated(text: str) -> str:
 
 
 def substituted(text: str, values: Mapping[str, str]) -> str:
-    """With expressions in the place of names."""
+    """With expressions in the place of names. A bound variable that would capture a name in one is renamed."""
     if not any(name in text for name in values) or not (free := values.keys() & free_names(text)):
         return text
-    root = parsed(text)
-    edits = [
-        Edit(child.span, _grouped(values[child.name], _demanded(parent, child)))
-        for parent in tree.walk(tree.Parens(root, span=root.span))
-        for child in tree.children(parent)
-        if isinstance(child, tree.Name) and child.name in free
-    ]
+    arriving = {name for each in free for name in free_names(values[each])}
+    taken, edits = arriving | {child.name for _, child, _ in _names(text)}, []
+    for parent, child, is_bound in _names(text):
+        name = Span(child.span.start, child.span.start + len(child.name))
+        # In a `case`, a capitalised name may well be a constructor's.
+        if is_bound and child.name in arriving and child.name.islower():
+            edits.append(Edit(name, unused(taken, child.name)))
+        elif not is_bound and child.name in free:
+            edits.append(Edit(name, _grouped(values[child.name], _demanded(parent, child))))
     return applied(text, edits)
 
 
@@ -93,9 +98,32 @@ def stated(routine: Routine, keyword: str = "ensures") -> list[str]:
 
 @lru_cache(maxsize=4096)
 def free_names(text: str) -> tuple[str, ...]:
-    nodes = list(tree.walk(parsed(text)))
-    bound = {node.name for node in nodes if isinstance(node, tree.Binder)}
-    return tuple(dict.fromkeys(node.name for node in nodes if isinstance(node, tree.Name) and node.name not in bound))
+    return tuple(dict.fromkeys(child.name for _, child, is_bound in _names(text) if not is_bound))
+
+
+@lru_cache(maxsize=1024)
+def _names(text: str) -> tuple[_Occurrence, ...]:
+    """Each name in it, after the node that holds it, and with whether it is bound there."""
+
+    def under(parent: tree.Node, bound: frozenset[str]) -> Iterator[_Occurrence]:
+        if isinstance(parent, _OPEN_ENDED):
+            bound = bound.union(_binders(parent))
+        for child in tree.children(parent):
+            if isinstance(child, tree.Name | tree.Binder):
+                yield parent, child, isinstance(child, tree.Binder) or child.name in bound
+            else:
+                yield from under(child, bound)
+
+    root = parsed(text)
+    return tuple(under(tree.Parens(root, span=root.span), frozenset()))
+
+
+def _binders(node: tree.Node) -> Iterator[str]:
+    for child in tree.children(node):
+        if isinstance(child, tree.Binder):
+            yield child.name
+        elif not isinstance(child, tree.Expr):
+            yield from _binders(child)
 
 
 def unused(taken: Container[str], *wishes: str) -> str:
@@ -131,7 +159,7 @@ def _level(node: tree.Expr) -> int:
     return 0 if isinstance(node, _OPEN_ENDED | tree.StmtExpr | tree.Exotic) else _ATOM
 
 
-def _demanded(parent: tree.Node, child: tree.Expr) -> int:
+def _demanded(parent: tree.Node, child: tree.Node) -> int:
     match parent:
         case tree.Binary(op, left):
             return _LEVELS.get(op, _ATOM - 1) - (child is left and op in ("+", "-"))

@@ -60,7 +60,10 @@ class Scheduler:
             self._cancel(f"verify {uri}")
             buffer.analysed.set()  # Requests that wait for it will find it gone.
             self._editor.withdraw(uri)
-            self._reanalyse({buffer.path})
+            if self._editor.file(buffer.path)[1].text == buffer.text:
+                self._reanalyse({buffer.path})
+            else:
+                self.changed_on_disk({buffer.path})  # Its unsaved edits were thrown away.
 
     def changed_on_disk(self, paths: set[str]) -> None:
         if paths := paths - {buffer.path for buffer in self._buffers.values()}:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dfyaudit.program.declarations import Routine
 from dfyaudit.program.definitions import PlacedType
 from dfyaudit.program.modules import Module, View
+from dfyaudit.syntax.tree import NamedType
 
 if TYPE_CHECKING:
     from dfyaudit.program.placed import Placed
@@ -65,6 +66,11 @@ class Bearers:
         self._by_name.setdefault(name, {}).setdefault(module, []).append((bearer, member))
 
 
+def extending(name: str) -> str:
+    """A name for the types that extend the type of this name, or are synonyms of it."""
+    return f"extends {name}"
+
+
 def _other_names(declaration: Placed) -> Iterable[tuple[str, bool]]:
     """Each with whether it is a member's."""
     if isinstance(declaration, Routine):
@@ -72,7 +78,11 @@ def _other_names(declaration: Placed) -> Iterable[tuple[str, bool]]:
     if not isinstance(declaration, PlacedType):
         return ()
     names = {(declaration.short_name + "?", False)}
-    for constructor in declaration.header.constructors:
+    header = declaration.header
+    above = [parent for layer in declaration.headers for parent in layer.parents]
+    above += [header.base] if header.kind == "type" and header.base and not header.variable else []
+    names |= {(extending(each.name), False) for each in above if isinstance(each, NamedType)}
+    for constructor in header.constructors:
         names |= {(constructor.name, False), (constructor.name + "?", True)}
         names |= {(field.name, True) for field in constructor.fields if field.name}
     return names

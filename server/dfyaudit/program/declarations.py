@@ -178,6 +178,8 @@ class TypeDefinition(Declaration):
     fields: tuple[Field, ...]
     """Inherited ones too."""
     parents: tuple[Type, ...]
+    descendants: tuple[TypeDefinition, ...]
+    """The types that extend it, at any remove."""
     constructors: tuple[Constructor, ...]
     base: Type
     """Of a subset type or newtype. Never cyclic: a cycle gives `UNDETERMINED`."""

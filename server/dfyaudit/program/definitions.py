@@ -29,6 +29,7 @@ from dfyaudit.program.types import (
     Type,
     definition_of,
     lineage,
+    parts_of,
 )
 from dfyaudit.syntax import tree
 
@@ -81,7 +82,7 @@ class PlacedType(Recursive, TypeDefinition):
             return Constrained(self, arguments=arguments)
         if self.header.base is None:
             return Abstract(self, arguments=arguments)
-        return UNDETERMINED if UNDETERMINED in _parts(self._written_base) else self._written_base
+        return UNDETERMINED if UNDETERMINED in parts_of(self._written_base) else self._written_base
 
     @cached_property
     def _written_base(self) -> Type:
@@ -104,7 +105,7 @@ class PlacedType(Recursive, TypeDefinition):
     @cached_property
     def base(self) -> Type:
         def below(definition: PlacedType) -> Iterator[Type]:
-            return (part for part in _parts(definition._written_base) if isinstance(part, Constrained))
+            return (part for part in parts_of(definition._written_base) if isinstance(part, Constrained))
 
         return UNDETERMINED if self._is_cyclic(below) else self._written_base
 
@@ -132,6 +133,11 @@ class PlacedType(Recursive, TypeDefinition):
     def ancestors(self) -> list[PlacedType]:
         above = map(definition_of, lineage(Reference(self))[1:])
         return [definition for definition in above if isinstance(definition, PlacedType)]
+
+    @cached_property
+    def descendants(self) -> tuple[TypeDefinition, ...]:
+        types = (each for each in self.place.program.declarations.values() if isinstance(each, PlacedType))
+        return tuple(sorted((each for each in types if self in each.ancestors), key=lambda each: each.key))
 
     @cached_property
     def has_unknown_parent(self) -> bool:
@@ -249,9 +255,3 @@ class PlacedConst(Recursive, Const):
 
     def resolve_rest(self) -> None:
         _ = self.type, self.value
-
-
-def _parts(type: Type) -> Iterator[Type]:
-    yield type
-    for argument in type.arguments:
-        yield from _parts(argument)

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
-from dfyaudit.program.bearers import Bearers, Lost, Mention
-from dfyaudit.program.declarations import Field, Routine
+from dfyaudit.program.bearers import Bearers, Lost, Mention, extending
+from dfyaudit.program.declarations import Routine
 from dfyaudit.program.definitions import PlacedType
 from dfyaudit.program.placed import Placed
 from dfyaudit.syntax.outline import Entry
@@ -92,6 +92,9 @@ class Fingerprints:
             for word in words & self._bearers.names:
                 if word != name or layer.entry.text.count(name) > 1:
                     yield Mention(word, reach, in_type or word in selected)
+        # An input that is of a trait is made from the classes that extend it.
+        if isinstance(declaration, PlacedType) and extending(name) in self._bearers.names:
+            yield Mention(extending(name), None, False)
         if owner is not None and (owner.kind == "trait" or any(header.parents for header in owner.headers)):
             # An override may stand in any module that imports its trait.
             yield Mention(name, None, True)
@@ -115,5 +118,6 @@ def _text(node: Node) -> str:
 
 def _shapes_objects(member: Placed) -> bool:
     """Whether a member bears on which values of its type there are."""
-    constructs = isinstance(member, Routine) and member.kind == "constructor"
-    return constructs or isinstance(member, Field) or member.short_name == "Valid"
+    if isinstance(member, Routine):
+        return member.kind == "constructor" or member.short_name == "Valid"
+    return not member.static  # A constant too: `{:autocontracts}` writes it into `Valid()`.

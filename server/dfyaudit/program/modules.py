@@ -152,6 +152,11 @@ class Module:
             found = found.module.nested(name) if isinstance(found, View) else None
         return found or UNKNOWN
 
+    @cached_property
+    def export_sets(self) -> list[View]:
+        names = (found.name or self.short_name for module in self.lineage() for found in module.exports)
+        return [self.exported((name,)) for name in names]
+
     def exported(self, sets: tuple[str, ...]) -> View:
         """As seen through these export sets, or through the default one."""
         exports = [
@@ -181,21 +186,23 @@ class View(Struct, frozen=True):
     provided: frozenset[str] = EVERYTHING
     revealed: frozenset[str] = EVERYTHING
 
+    def provides(self, name: str) -> bool:
+        return "*" in self.provided or name in self.provided
+
+    def reveals(self, name: str) -> bool:
+        return "*" in self.revealed or name in self.revealed
+
     def find_type(self, name: str) -> TypeDefinition | View | Unknown | None:
-        return (self.module.types.get(name) or self.module.nested(name)) if _lists(self.provided, name) else None
+        return (self.module.types.get(name) or self.module.nested(name)) if self.provides(name) else None
 
     def find_value(self, name: str) -> Declaration | Unknown | None:
-        return self.module.values.get(name) if _lists(self.provided, name) else None
+        return self.module.values.get(name) if self.provides(name) else None
 
     def find_constructor(self, name: str) -> Constructor | Unknown | None:
         if (datatypes := self.module.constructors.get(name)) is None:
             return None
-        visible = (datatype for datatype in datatypes if _lists(self.revealed, datatype.short_name))
+        visible = (datatype for datatype in datatypes if self.reveals(datatype.short_name))
         return _only(found for datatype in visible for found in datatype.constructors if found.name == name)
-
-
-def _lists(names: frozenset[str], name: str) -> bool:
-    return "*" in names or name in names
 
 
 def _only(candidates: Iterable[T | None]) -> T | Unknown | None:

@@ -188,6 +188,13 @@ def may_be_a(actual: Type, wanted: Array | Reference) -> bool:
     return arguments is not None and (arguments == wanted.arguments or not any(map(clash, arguments, wanted.arguments)))
 
 
+def parts_of(type: Type) -> Iterator[Type]:
+    """It, and its arguments at any depth."""
+    yield type
+    for argument in type.arguments:
+        yield from parts_of(argument)
+
+
 def definition_of(type: Type) -> TypeDefinition | None:
     return type.definition if isinstance(type, Reference | Declared) else None
 

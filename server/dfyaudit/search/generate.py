@@ -13,7 +13,7 @@ from dfyaudit.evaluate import Evaluator, Returned, Unknown
 from dfyaudit.evaluate.anatomy import is_plain_number, type_of
 from dfyaudit.evaluate.spelling import spell
 from dfyaudit.evaluate.values import Function, Heap, Map, Multiset, Record, Ref, State, Value, ordered
-from dfyaudit.program.declarations import Routine, TypeDefinition
+from dfyaudit.program.declarations import Routine
 from dfyaudit.program.types import (
     BOOL,
     CHAR,
@@ -243,9 +243,8 @@ def _a_class(shape: Reference, random: Random) -> Reference:
     definition = shape.definition
     if definition and definition.kind == "class":
         return shape
-    members = [member for member in definition.members.values() if isinstance(member, Routine)] if definition else []
-    owners = dict.fromkeys(override.owner for member in members for override in member.overridden_by)
-    classes = [o for o in owners if isinstance(o, TypeDefinition) and o.kind == "class" and not o.type_parameters]
+    below = definition.descendants if definition else ()
+    classes = [each for each in below if each.kind == "class" and not each.type_parameters]
     if not classes or shape.arguments:
         raise Unknown(f"an input of type {shape}")
     return Reference(random.choice(classes))
