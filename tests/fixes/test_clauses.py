@@ -376,3 +376,20 @@ def test_no_clause_is_one_that_dafny_would_reject(offers, body, never):
 def test_a_quantifier_does_not_capture_what_a_local_stands_for(offers):
     text = f"{HASH}method M(i: int) returns (r: bool) {{ var k := i + 1; r := forall i | 0 <= i < 9 :: Hash(i) < k; }}"
     assert "forall i2 | 0 <= i2 < 9 :: Hash(i2) < i + 1" in first(offers(text, "method M("))
+
+
+def test_a_clause_is_tried_where_its_own_predicate_turns(offers):
+    text = "predicate IsSmall(n: int) { n < 70 }\nmethod M(x: int) returns (r: int) { r := x + 1; }"
+    assert not any("IsSmall" in title for title in offers(text, "method M("))
+
+
+@pytest.mark.parametrize(
+    ("method", "clause"),
+    [
+        ("(n: nat) returns (a: array<int>) { a := new int[n](i => i * i); }", "< a.Length ==> a[i] == i * i"),
+        ("(n: int) returns (r: int) { var (a, b) := (n, 3); r := a * b; }", "`ensures r == n * 3`"),
+        ("(n: int) returns (r: int, ok: bool) { if n == 0 { return 0, false; } return 9 / n, true; }", "==> ok "),
+    ],
+)
+def test_a_clause_from_the_body_reads_plainly(offers, method, clause):
+    assert clause in first(offers(f"method M{method}", "method M("))

@@ -142,3 +142,9 @@ def test_trusting_a_name_makes_the_settings_file(tmp_path):
 def test_trust_keeps_the_other_settings(settings):
     before, after = tomllib.loads(settings), tomllib.loads(applied(settings, trust("B", "path", settings).edits))
     assert after == before | {"trusted": ["B", *before.get("trusted", [])]}
+
+
+@pytest.mark.parametrize(("given", "kept"), [("(==)", ""), ("(==, !new)", "(!new)"), ("(0, ==)", "(0)")])
+def test_an_extracted_predicate_asks_for_no_equality(offers, given, kept):
+    text = f"method Same<T{given}>(x: T) returns (y: T) ensures y == x {{ y := x; }}"
+    assert titled(offers(text, "ensures"), "Extract").startswith(f"ghost predicate SameSpec<T{kept}>(x: T, y: T)")

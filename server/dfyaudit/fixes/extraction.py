@@ -95,7 +95,8 @@ class _Predicate:
         }
         if any(found.name in elsewhere - words for found in routine.syntax.type_parameters):
             raise Unextractable
-        spelled = ", ".join(found.span.of(text) for found in generic)
+        # Dafny warns of `(==)` on what is ghost.
+        spelled = ", ".join(re.sub(r"\(\s*==\s*\)|==\s*,\s*|,\s*==", "", found.span.of(text)) for found in generic)
         return f"<{spelled}>({parameters})" if generic else f"({parameters})"
 
     def _needed_requires(self) -> list[Clause]:

@@ -29,7 +29,8 @@ def likely_clauses(words: Vocabulary, hints: Hints) -> Iterator[str]:
     for text, term in words.results:
         if base(term.type) in (INT, REAL):
             yield from _one_of_its_bounds(text, clauses)
-        if base(term.type) == INT:
+        # Of a result that never varies, they would hold by chance or for want of a smaller value.
+        if base(term.type) == INT and len(set(words.sieve.values(term))) > 1:
             yield from _extremes(text, clauses, words.other_index)
         yield from (f"{text} in {row.whole}" for row in words.rows if base(row.element) == base(term.type))
 

@@ -10,9 +10,10 @@ from itertools import chain, islice, tee
 from operator import or_
 from typing import NamedTuple
 
-from dfyaudit.evaluate import Returned, Stuck, Undefined, Unknown
+from dfyaudit.evaluate import Returned, Undefined, Unknown
 from dfyaudit.evaluate.values import State, Value
 from dfyaudit.fixes.exports import is_exportable
+from dfyaudit.fixes.runs import RUN_STEPS, RUNS, Ordeal, Sample, accepted_guesses
 from dfyaudit.fixes.wording import parsed
 from dfyaudit.program import terms as t
 from dfyaudit.program.declarations import Routine
@@ -20,29 +21,21 @@ from dfyaudit.program.terms import Term
 from dfyaudit.program.types import BOOL, UNDETERMINED, parts_of
 from dfyaudit.program.variables import free_in
 from dfyaudit.rules.case import Case
-from dfyaudit.search.candidates import guesses, near
+from dfyaudit.search.candidates import near
 from dfyaudit.search.outcomes import Open
-from dfyaudit.search.reading import calls, changes_state, is_opaque, reads_result
+from dfyaudit.search.reading import calls, changes_state, equated, is_opaque, reads_result
 from dfyaudit.search.study import Trial
 from dfyaudit.search.variants import interleaved
 from dfyaudit.solve import Model
 from dfyaudit.syntax import ParseError, tree
 
-_RUNS, _RUN_STEPS = 60, 10_000
-_ALL_RUNS, _ALL_RUN_STEPS = 160, 16_000
 _SCREENING_RUNS = 16
 _FEW_OUTCOMES = 4
 _THIN_RUNS = 8
-_CHOICES = 3
 _FEWEST_RUNS, _TRIALS_PER_RUN = 3, 8
 _OPEN_RESULTS, _CLOSED_RESULTS, _RESULT_STEPS = 30, 12, 8_000
 _CLAUSE_STEPS = 1_500
 _STEPS_PER_QUESTION = 8_000
-
-
-class Sample(NamedTuple):
-    trial: Trial
-    result: State
 
 
 class Phrase(NamedTuple):
@@ -75,20 +68,20 @@ class Sieve:
     def __init__(self, case: Case) -> None:
         self.case, self.study, self.routine = case, case.study, case.routine
         self.second = case.outcome.second if isinstance(case.outcome, Open) else None
-        trials = [*([self.second.trial] if self.second else []), *self.study.affordable(_RUNS, _RUN_STEPS)]
+        trials = [*([self.second.trial] if self.second else []), *self.study.affordable(RUNS, RUN_STEPS)]
         runs = [
             Sample(each, each.run.exit) for each in trials if isinstance(each.run, Returned) and not each.run.filled
         ]
         self.from_body = bool(runs)
         """If the body cannot be run, results that the contract accepts stand in for its runs."""
-        self.runs = _varied(runs or list(_accepted_guesses(trials[:_SCREENING_RUNS])))
+        self.runs = _varied(runs or list(accepted_guesses(trials[:_SCREENING_RUNS])))
         self.is_partial = self.from_body and len(runs) * _TRIALS_PER_RUN < len(trials)
         """Whether the body could be run on few of the inputs, such as those that skip a loop."""
         self.is_scarce = self.from_body and bool(self.routine.requires) and len(runs) < _FEWEST_RUNS
         """Whether hardly any input was found that meets the `requires`."""
         self.is_thin = self.from_body and len(runs) < _THIN_RUNS
         """Whether there are so few runs that a guess may well hold by chance."""
-        self._aimed: list[Sample] = []
+        self._ordeal = Ordeal(self.study, few_outcomes=len(set(map(_outcome, self.runs))) <= _FEW_OUTCOMES)
         self._phrases: dict[str, Phrase | None] = {}
         self._known: dict[Term, Iterator[Value]] = {}
         self._results: dict[Term, bool] = {}
@@ -104,8 +97,8 @@ class Sieve:
         if isinstance(found, Model) and self.study.inputs.is_legal(found.entry):
             trial = Trial(self.study, found.entry)
             if isinstance(trial.run, Returned) and not trial.run.filled:
-                self._aimed.append(Sample(trial, trial.run.exit))
-                self.runs.insert(0, self._aimed[-1])
+                self._ordeal.aimed.append(Sample(trial, trial.run.exit))
+                self.runs.insert(0, self._ordeal.aimed[-1])
                 self._known.clear()
 
     def read(self, condition: str) -> Term | None:
@@ -131,6 +124,9 @@ class Sieve:
         self._known[term], found = tee(self._known.get(term) or self._values(term, self.runs))
         return found
 
+    def _more_values(self, term: Term) -> Iterator[Value]:
+        return self._values(term, self._ordeal.runs_for(term))
+
     def _values(self, term: Term, samples: Iterable[Sample]) -> Iterator[Value]:
         """A term that proves costly is unknown from then on."""
         evaluator, allowance = self.study.evaluator, _STEPS_PER_QUESTION
@@ -149,7 +145,8 @@ class Sieve:
 
     def weigh(self, condition: str) -> Candidate | None:
         """None unless it holds on `runs`, and is false of some result."""
-        if (term := self.read(condition)) is None or not _holds(self.values(term), len(self.runs) // 3):
+        term = self.read(condition)
+        if term is None or _is_circular(term) or not _holds(self.values(term), len(self.runs) // 3):
             return None
         candidate = self.measure(condition, term)
         return candidate if candidate.rejects else None
@@ -174,15 +171,9 @@ class Sieve:
 
     def _holds_always(self, term: Term, least: int = 0) -> bool:
         """A clause has to be well formed even for the inputs that an `expect` or an `assume` turns away."""
-        return _holds(self._values(term, self._all_runs), least) and not any(
-            set(self._values(term, results)) == {Blank.UNDEFINED} for results in self._turned_away
+        return _holds(self._more_values(term), least) and not any(
+            set(self._values(term, results)) == {Blank.UNDEFINED} for results in self._ordeal.turned_away
         )
-
-    @cached_property
-    def _turned_away(self) -> list[list[Sample]]:
-        trials = self.study.affordable(_SCREENING_RUNS, _RUN_STEPS)
-        discarded = (trial for trial in trials if isinstance(trial.run, Stuck) and trial.run.discarded)
-        return [list(_accepted_guesses([trial])) for trial in islice(discarded, _THIN_RUNS)]
 
     def is_confirmed(self, term: Term) -> bool:
         """Whether enough runs of the body can be seen to meet it."""
@@ -190,7 +181,7 @@ class Sieve:
 
     def rarely_fails(self, term: Term) -> bool:
         """Whether it is true of all `runs`, but not of all the many more."""
-        return self.from_body and _holds(self.values(term)) and not _holds(self._values(term, self._all_runs))
+        return self.from_body and _holds(self.values(term)) and not _holds(self._more_values(term))
 
     @property
     def is_uniform(self) -> bool:
@@ -228,17 +219,6 @@ class Sieve:
                 break
         return found
 
-    @cached_property
-    def _all_runs(self) -> list[Sample]:
-        runs = list(self._aimed)
-        # Where results are few, as with yes or no, a wrong clause can agree with the body for a long time.
-        count = _ALL_RUNS if len(set(map(_outcome, self.runs))) <= _FEW_OUTCOMES else _RUNS
-        for trial in self.study.affordable(count, _ALL_RUN_STEPS):
-            seeds = range(1, _CHOICES + 1) if isinstance(trial.run, Returned) and trial.run.chose else ()
-            again = (self.study.evaluator.run(self.routine, trial.entry, seed=seed) for seed in seeds)
-            runs += [Sample(trial, run.exit) for run in (trial.run, *again) if isinstance(run, Returned)]
-        return runs
-
 
 def rejected_by(candidates: Iterable[Candidate]) -> int:
     return reduce(or_, (candidate.rejects for candidate in candidates), 0)
@@ -255,6 +235,12 @@ def _holds(values: Iterable[Value], least: int = 0) -> bool:
             return False
         confirmed += value is True
     return confirmed > least
+
+
+def _is_circular(term: Term) -> bool:
+    """As `r == if r > n then r else n` is, which is what an assertion inside a loop can turn into."""
+    choices = ((left, right) for left, right in equated(term) if isinstance(right, t.If))
+    return any(isinstance(left, t.Var) and left.variable in free_in(right) for left, right in choices)
 
 
 def _resolved(expression: str, routine: Routine) -> Phrase | None:
@@ -274,10 +260,6 @@ def _is_typed(term: Term) -> bool:
     """Dafny rejects `|[]|`, where nothing says what the elements are."""
     displays = (part for part in t.walk(term) if isinstance(part, t.Construct | t.Op) and not t.children(part))
     return not any(UNDETERMINED in parts_of(display.type) for display in displays)
-
-
-def _accepted_guesses(trials: list[Trial]) -> Iterator[Sample]:
-    return (Sample(trial, guess) for trial in trials for guess in guesses(trial, 4) if trial.accepts(guess))
 
 
 def _varied(runs: list[Sample]) -> list[Sample]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from dfyaudit.fixes.wording import bare, conjuncts, joined, parsed, stated, substituted, written
+from dfyaudit.fixes.wording import bare, conjuncts, free_names, joined, parsed, stated, substituted, unused, written
 from dfyaudit.program.declarations import Routine
 from dfyaudit.syntax import tree
 
@@ -30,6 +30,9 @@ def assignments(node: tree.Node, routine: Routine) -> list[tuple[str, str]]:
     targets, text = targets_of(node, routine), routine.entry.text
     match node:
         case tree.VarStmt((tree.ConstructorPattern(None, parts),), ":=", (whole,)) if len(parts) == len(targets):
+            given = whole.components if isinstance(whole, tree.TupleDisplay) else ()
+            if len(given) == len(targets) and not any(each.name for each in given):
+                return [(target, written(each.value, text)) for target, each in zip(targets, given, strict=True)]
             return [
                 (target, substituted(f"x .{place}", {"x": written(whole, text)}).replace(" .", "."))
                 for place, target in enumerate(targets)
@@ -44,16 +47,30 @@ def assignments(node: tree.Node, routine: Routine) -> list[tuple[str, str]]:
 
 
 def claims_of(node: tree.Node, routine: Routine) -> list[str]:
-    """The conjuncts of an invariant, of an assertion, or of the condition of a choice."""
+    """The conjuncts of an invariant, of an assertion or of the condition of a choice, or what a new array holds."""
+    text = routine.entry.text
     match node:
+        case tree.Assignment(_, ":=", (tree.NewArray() as made,)) | tree.VarStmt(_, ":=", (tree.NewArray() as made,)):
+            return _contents(targets_of(node, routine)[0], made, text)
         case (
             tree.Clause("invariant", (claim, *_))
             | tree.CheckStmt("assert", claim)
             | tree.VarStmt(_, ":|", (claim,))
             | tree.Assignment(_, ":|", (claim,))
         ):
-            return [written(part, routine.entry.text) for part in conjuncts(claim)]
+            return [written(part, text) for part in conjuncts(claim)]
     return []
+
+
+def _contents(array: str, made: tree.NewArray, text: str) -> list[str]:
+    if len(made.sizes) != 1 or array in free_names(size := written(made.sizes[0], text)):
+        return []
+    length = joined("==", f"{array}.Length", size)
+    match made.initializer:
+        case tree.Lambda((index,), _, element) if array not in free_names(value := written(element, text)):
+            i = index.name if index.name != "_" else unused({array, *free_names(value)}, *"ijk")
+            return [length, f"forall {i} :: 0 <= {i} < {array}.Length ==> {joined('==', f'{array}[{i}]', value)}"]
+    return [length]
 
 
 def invocation(node: tree.Node, routine: Routine) -> tuple[Routine, list[str]] | None:
@@ -92,6 +109,8 @@ def pointwise(target: str, value: str, binders: tuple[str, ...] = (), ranges: tu
     """That the target has this value. A `seq(n, i => …)` is spelled out by its length and its elements."""
     head = f"forall {', '.join(binders)} :: {' && '.join(ranges)} ==> " if binders else ""
     match bare(parsed(value)):
+        case tree.Constant(bool(truth)):
+            yield head + "!" * (not truth) + target
         case tree.Builtin("seq", (size, tree.Lambda((index,), _, element))):
             length, i = size.span.of(value), index.name
             yield head + joined("==", f"|{target}|", length)
