@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 import pytest
 
 from dfyaudit import audit_paths
-from dfyaudit.audit.editing import Document, Round, analyse, assemble, prove, settle, unsettled
+from dfyaudit.audit.editing import Document, Round, analyse, assemble, prove, quiet_texts, settle, unsettled
 from dfyaudit.syntax.tree import Span
 from dfyaudit.verifier import Verification
 
@@ -107,3 +107,17 @@ def test_cancelling(stand_in, tmp_path):
     threading.Timer(0.05, cancel.set).start()
     with pytest.raises(CancelledError):
         prove(editing(tmp_path / "main.dfy", "lemma A() {}"), cancel)
+
+
+def test_a_round_leaves_out_what_was_quiet_and_the_next_makes_up_for_it(tmp_path):
+    text = """predicate P(n: int) { %s }
+        method Quiet() returns (r: int) ensures P(r) { r := 1; }
+        method Loud() returns (r: int) { }"""
+    before = analyse(editing(tmp_path / "main.dfy", text % "n == 1"))
+    document = editing(tmp_path / "main.dfy", text % "true")
+    first = sent(analyse(document, sent(Round(quiet=quiet_texts(before, {}, None)))))
+    assert not first.complete
+    assert [finding.declaration for finding in assemble(first, {}, None).findings] == ["Loud"]
+
+    rest = analyse(document, Round(known=frozenset(first.judgements)))
+    assert [finding.declaration for finding in assemble(rest, first.judgements, None).findings] == ["Quiet", "Loud"]

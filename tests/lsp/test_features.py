@@ -205,10 +205,10 @@ async def test_trusting_a_name_makes_or_edits_the_settings_file(editor):
 
 async def test_an_edit_that_touches_many_declarations_reaches_them_all(editor):
     methods = "".join(
-        f"method M{n}(x: int) returns (y: int) ensures Above(y, x) {{ y := x + 1; }}\n" for n in range(80)
+        f"method M{n}(x: int) returns (y: int) ensures Above(y, x) {{ y := x + 1; }}\n" for n in range(200)
     )
     uri = editor.open("a.dfy", "predicate Above(y: int, x: int) { y == x + 1 }\n" + methods)
     await editor.clean(uri)
     editor.edit(uri, "predicate Above(y: int, x: int) { y > x || y <= x }\n" + methods)
-    assert "not bound" in await editor.hover(uri, "M79")
-    assert [each.code for each in editor.publications(uri)[-1].diagnostics] == ["hollow-predicate"] * 80
+    assert "not bound" in await editor.hover(uri, "M199")
+    assert [each.code for each in editor.publications(uri)[-1].diagnostics] == ["hollow-predicate"] * 200

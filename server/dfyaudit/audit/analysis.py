@@ -19,10 +19,11 @@ from dfyaudit.syntax.tree import Span
 def analysis_of(unit: Unit, wanted: Round = EVERYTHING) -> Analysis:
     """Layer 2, and layer 3 for the declarations that have been searched."""
     outline, grading = unit.source.outline, unit.grading
-    subjects = [_subject(unit, declaration) for declaration in unit.program.declared_in(unit.source)]
+    declared = unit.program.declared_in(unit.source)
+    subjects = [_subject(unit, declaration) for declaration in declared if declaration.entry.text not in wanted.quiet]
     waiting = [subject for subject in subjects if subject.judgement_key not in wanted.known]
     judgements = dict(_judged(unit, waiting, wanted))
-    complete = len(judgements) == len(waiting)
+    complete = len(judgements) == len(waiting) and len(subjects) == len(declared)
     for task in grading.missing if grading else ():
         subjects.append(Subject(task.key, task.name, task.kind, (0, 0, 0, 0, 0, 0), proof_key(task), proof_key(task)))
         judgements[proof_key(task)] = _left_out(task)

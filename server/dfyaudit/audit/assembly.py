@@ -51,6 +51,14 @@ def assemble_findings(analysis: Analysis, judgements: Mapping[bytes, Judgement],
     )
 
 
+def quiet_texts(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> frozenset[str]:
+    """Those of the declarations on which there is nothing to show."""
+    texts: dict[bool, set[str]] = {True: set(), False: set()}
+    for subject, proof, judgement in _joined(analysis, judgements, proofs or Proofs()):
+        texts[bool(proof.notes or judgement.notes)].add(analysis.texts[analysis.path][slice(*subject.places[:2])])
+    return frozenset(texts[False] - texts[True])
+
+
 def _joined(
     analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs
 ) -> Iterator[tuple[Subject, Proof, Judgement]]:

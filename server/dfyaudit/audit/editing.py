@@ -21,7 +21,7 @@ from threading import Event
 from msgspec import Struct
 
 from dfyaudit.audit.analysis import analysis_of, no_analysis
-from dfyaudit.audit.assembly import assemble, assemble_findings
+from dfyaudit.audit.assembly import assemble, assemble_findings, quiet_texts
 from dfyaudit.audit.fixing import fixes_in
 from dfyaudit.audit.options import Options
 from dfyaudit.audit.outcomes import Inquiry
@@ -50,6 +50,7 @@ __all__ = [
     "fixes_at",
     "load",
     "prove",
+    "quiet_texts",
     "settle",
     "unsettled",
 ]
@@ -85,8 +86,7 @@ def settle(document: Document, keys: Iterable[bytes]) -> dict[bytes, Judgement]:
 
     def work() -> dict[bytes, Judgement]:
         unit = load(document)
-        keyed = {unit.judgement_key(found): found for found in unit.program.declared_in(unit.source)}
-        return {key: unit.judgement(keyed[key], search=True) for key in keys if key in keyed}
+        return {key: unit.judgement(found, search=True) for key in keys if (found := unit.judged_under(key))}
 
     try:
         return with_deep_stack(work)

@@ -47,6 +47,8 @@ class Round(Struct, frozen=True):
     """The declarations here are judged however long it takes, and then the others, nearest first."""
     seconds: float = math.inf
     """No other is started after this."""
+    quiet: frozenset[str] = frozenset()
+    """The texts of declarations to leave for a later round, which are not even among this one's subjects."""
 
 
 EVERYTHING = Round()

@@ -90,7 +90,12 @@ class Unit:
 
     def judgement_key(self, declaration: Declaration) -> bytes:
         brief = self.brief(declaration)
-        return proof_key(declaration) + (self._plain_fingerprint if brief is self._plain_brief else brief.fingerprint)
+        return (self._plain_fingerprint if brief is self._plain_brief else brief.fingerprint) + proof_key(declaration)
+
+    def judged_under(self, key: bytes) -> Declaration | None:
+        """The file's declaration that has this judgement key. No other's fingerprint is worked out."""
+        found = self.program.declarations.get(key.rpartition(b"\0")[2].decode())
+        return found if found and found.source is self.source and self.judgement_key(found) == key else None
 
     def judgement(self, declaration: Declaration, *, search: bool) -> Judgement:
         """Without `search`, it is settled only if layer 2 settles it or it has been searched before."""
@@ -136,7 +141,7 @@ class Unit:
 
 
 def proof_key(declaration: Declaration) -> bytes:
-    return declaration.fingerprint + declaration.key.encode()
+    return declaration.fingerprint + b"\0" + declaration.key.encode()
 
 
 def _overdue(declaration: Declaration, earlier: Judgement | None) -> Judgement:

@@ -22,6 +22,7 @@ from dfyaudit.workspace.files import absolute
 
 _ROUND_SECONDS = 0.5
 _ROUND_SECONDS_AFTER_EDIT = 0.025
+_FEWEST_LEFT_OUT = 150
 
 
 class Audited(Struct, frozen=True):
@@ -52,6 +53,7 @@ class Buffer:
         self._analysed_text = text
         self._edited = Span(0, 0)
         self._analysis: Analysis | str = "it has not been read yet"
+        self._quiet: frozenset[str] = frozenset()
         self._abandoned: set[bytes] = set()
         self._audited: Audited | None = None
         self._contracts: set[str] = set()
@@ -60,20 +62,25 @@ class Buffer:
         self.version, self.text, self.edited_at = version, text, time.monotonic()
 
     def next_round(self) -> Round:
-        """An edit's own warning does not wait long for those of the declarations that use it."""
+        """An edit's own warning does not wait long for those of the declarations that use it.
+
+        Nor, in a large file, does it wait for the fingerprints of those that have no finding that could go stale.
+        """
         if self._analysed_text == self.text:
             return Round(frozenset(self.judgements), self._edited, _ROUND_SECONDS)
         self._edited = changed_part(self._analysed_text, self.text)
-        return Round(frozenset(self.judgements), self._edited, _ROUND_SECONDS_AFTER_EDIT)
+        left_out = self._quiet if len(self._quiet) >= _FEWEST_LEFT_OUT else frozenset()
+        return Round(frozenset(self.judgements), self._edited, _ROUND_SECONDS_AFTER_EDIT, left_out)
 
     def take_analysis(self, analysis: Analysis | str) -> None:
         """The analysis of the present text, or why there is none."""
         self._analysis, self._analysed_text, self._audited = analysis, self.text, None
         if isinstance(analysis, Analysis):
-            keys = analysis.judgement_keys
             self.dependencies = analysis.dependencies
-            self.judgements = analysis.judgements | {key: self.judgements[key] for key in keys & self.judgements.keys()}
-            self._abandoned &= keys
+            self.judgements = analysis.judgements | self.judgements
+            if analysis.complete:
+                self.judgements = {key: self.judgements[key] for key in analysis.judgement_keys}
+                self._abandoned &= self.judgements.keys()
         if isinstance(analysis, str) or analysis.complete:
             self.analysed.set()
 
@@ -107,6 +114,8 @@ class Buffer:
             lost = set() if report.parsed else self._contracts - {each.name for each in report.declarations}
             self._contracts = lost | {each.name for each in report.declarations if has_contract(each)}
             self._audited = Audited(self.uri, self.version, lines_of(self.text), report, tuple(sorted(lost)))
+            if isinstance(self._analysis, Analysis):
+                self._quiet = editing.quiet_texts(self._analysis, self.judgements, self.proofs)
         return self._audited
 
     def _report(self, assemble: Callable[[Analysis, dict[bytes, Judgement], Proofs | None], FileReport]) -> FileReport:

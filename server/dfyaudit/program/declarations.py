@@ -60,8 +60,10 @@ class Declaration:
 
     def attribute(self, name: str) -> tree.Attribute | None:
         """Looked up by its `{:name}` spelling; an `@` attribute is found too, and given in that form."""
+        if self.refines is None and not self.entry.decl.attributes:
+            return None
         written = [found for layer in self.layers for found in layer.entry.decl.attributes]
-        return find_attribute(written, name) if written else None
+        return find_attribute(written, name)
 
     def __repr__(self) -> str:
         return self.name

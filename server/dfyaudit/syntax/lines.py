@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from functools import lru_cache
+from io import StringIO
+from itertools import accumulate
 from typing import Literal
 
 Encoding = Literal["utf-8", "utf-16", "utf-32"]
-
-# Not str.splitlines, which also breaks at form feeds and U+2028 where no editor does.
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Lines:
@@ -18,7 +16,8 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = [0, *map(re.Match.end, _LINE_END.finditer(text))]
+        # Not str.splitlines, which also breaks at form feeds and U+2028. The space makes an empty last line count.
+        self._starts = [0, *accumulate(map(len, StringIO(text + " ", newline="")))][:-1]
 
     def __len__(self) -> int:
         return len(self._starts)
