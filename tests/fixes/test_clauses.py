@@ -393,3 +393,11 @@ def test_a_clause_is_tried_where_its_own_predicate_turns(offers):
 )
 def test_a_clause_from_the_body_reads_plainly(offers, method, clause):
     assert clause in first(offers(f"method M{method}", "method M("))
+
+
+def test_a_clause_is_tried_on_longer_inputs_too(offers):
+    text = """
+predicate IsShort(s: seq<int>, r: int) { r < |s| || r + 1 < |[r, r, r, r, r, r, r]| }
+method M(s: seq<int>) returns (r: int) { r := |s|; }
+"""
+    assert not any("IsShort(s, r)" in title for title in offers(text, "method M("))

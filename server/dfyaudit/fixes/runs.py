@@ -19,7 +19,8 @@ from dfyaudit.search.variants import Pool
 
 RUNS, RUN_STEPS = 60, 10_000
 _MORE_RUNS, _MORE_RUN_STEPS = 160, 16_000
-_EDGE_RUNS, _EDGE_STEPS = 30, 3_000
+_EDGE_RUNS, _LARGER_RUNS, _EXTRA_STEPS = 30, 16, 4_000
+_LARGER_SIZES = (5, 6, 7, 6)
 _CHOICES = 3
 _DISCARDED = 8
 _USUAL_NUMBERS = range(-1, 5)
@@ -42,6 +43,7 @@ class Ordeal:
     def runs_for(self, term: Term) -> Iterator[Sample]:
         yield from self.aimed
         yield from self._usual
+        yield from self._larger
         for function in dict.fromkeys(call.function for call in calls(term)):
             if function not in self._at_edges:
                 self._at_edges[function] = list(self._returned(self._near_constants_of(function)))
@@ -58,14 +60,25 @@ class Ordeal:
     def _usual(self) -> list[Sample]:
         return list(self._returned(self._study.affordable(self._count, _MORE_RUN_STEPS)))
 
+    @cached_property
+    def _larger(self) -> list[Sample]:
+        """A guess such as `at == 0 || at == 1` holds of every short sequence. These use none of the constants."""
+        inputs = Inputs(self._study.routine, self._study.evaluator, Pool(()), _LARGER_SIZES)
+        return list(self._returned(self._drawn(inputs, _LARGER_RUNS)))
+
     def _near_constants_of(self, function: Routine) -> Iterator[Trial]:
         """The usual inputs know only the routine's own constants, and would miss where `n < 100` turns."""
         study = self._study
         new = [each for each in constants_of(function) if not (each[0] in _USUAL_NUMBERS or each in study.constants)]
-        inputs, limit = Inputs(study.routine, study.evaluator, Pool(new)), study.evaluator.spent + _EDGE_STEPS
-        for _ in range(_EDGE_RUNS if new else 0):
-            if entry := inputs.more(limit - study.evaluator.spent):
-                yield Trial(study, entry)
+        return self._drawn(Inputs(study.routine, study.evaluator, Pool(new)), _EDGE_RUNS if new else 0)
+
+    def _drawn(self, inputs: Inputs, count: int) -> Iterator[Trial]:
+        """The budget covers what the caller does with each."""
+        evaluator = self._study.evaluator
+        limit = evaluator.spent + _EXTRA_STEPS
+        for _ in range(count):
+            if entry := inputs.more(limit - evaluator.spent):
+                yield Trial(self._study, entry)
 
     def _returned(self, trials: Iterable[Trial]) -> Iterator[Sample]:
         for trial in trials:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from dfyaudit.evaluate import Evaluator, Undefined, Unknown
@@ -29,8 +29,8 @@ _MIRRORED = {"==": "==", "<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 
 
 class Inputs:
-    def __init__(self, routine: Routine, evaluator: Evaluator, constants: Pool) -> None:
-        self.routine, self.evaluator, self.constants = routine, evaluator, constants
+    def __init__(self, routine: Routine, evaluator: Evaluator, constants: Pool, sizes: Sequence[int] = _SIZES) -> None:
+        self.routine, self.evaluator, self.constants, self._sizes = routine, evaluator, constants, sizes
         self.generator = Generator(evaluator, constants, seed=1)
         self.variables = routine.inputs
         self.conditions = opened(conjuncts(routine.requires))
@@ -79,7 +79,7 @@ class Inputs:
             raise Unknown("a type parameter that extends a trait")
         generator = self.generator
         self._attempts += 1
-        generator.restyle(_SIZES[self._attempts % len(_SIZES)])
+        generator.restyle(self._sizes[self._attempts % len(self._sizes)])
         # Legal inputs that are hard to come by are best found next to one another.
         if self.found and self._in_vain > 1 and self._attempts % 2:
             return self._neighbour(generator.random.choice(self.found))
