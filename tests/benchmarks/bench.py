@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 from tempfile import mkdtemp
 from typing import NamedTuple
 
@@ -86,6 +87,10 @@ class Bench:
     def run_dafny(self, action, path, *flags):
         """Status 2 is a program that Dafny rejects, and 4 one that it cannot prove."""
         return timed([*self.dafny.command, action, "--allow-warnings", *flags, path], statuses=(0, 2, 4))
+
+    def resolving(self, path):
+        """The median seconds of `dafny resolve`, since one run is too short to be steady."""
+        return median(self.run_dafny("resolve", path).seconds for _ in range(self.repeats))
 
     def baseline(self, action, path, *flags):
         """A run of Dafny that several rows can share."""

@@ -25,7 +25,7 @@ def typing(bench):
                 times.append(_spoil(session, file, method)[0])
                 time.sleep(_KEYSTROKE_SECONDS)
         work = f"An edit to its layer 2 warning, 95th percentile, at {lines:,} lines"
-        yield faster(work, _p95(times), "`dafny resolve`", bench.baseline("resolve", file.path).seconds, 30)
+        yield faster(work, _p95(times), "`dafny resolve`", bench.resolving(file.path), 30)
 
 
 def real(bench):
@@ -118,7 +118,7 @@ def requests(bench):
             again.append(session.fixes(edited, warning)[0])
             if not any("edit" in action for action in offered):
                 raise RuntimeError(f"no fix was offered for {warning}")
-    theirs = bench.baseline("resolve", file.saved().path).seconds
+    theirs = bench.resolving(file.saved().path)
     for work, times, target in (
         ("Hover", hovers, 30),
         ("The first list of fixes after an edit", fixes, 10),

@@ -31,8 +31,8 @@ class Workers:
         # Every stage has budgets of its own, and Dafny a deadline. These limits are only a last guard.
         self.quick = Worker(limit=60)
         self.search = Worker(limit=60, niceness=3)
-        self.verifier = Worker(limit=None, niceness=6)
-        self.batch = Worker(limit=None, niceness=6)
+        self.verifier = Worker(limit=None, niceness=10)
+        self.batch = Worker(limit=None, niceness=10)
 
     def __enter__(self) -> Workers:
         self.quick.start()
