@@ -214,9 +214,12 @@ def _distinct(groups: Iterable[Sequence[Value]]) -> list[Value]:
 
 
 def _interval(machine: Machine, lows: list[Code], highs: list[Code], characters: bool) -> Finder:
+    lowest = lows[0] if len(lows) == 1 else lambda scope: max([code(scope) for code in lows])
+    highest = highs[0] if len(highs) == 1 else lambda scope: min([code(scope) for code in highs])
+
     def find(scope: Scope) -> Sequence[Value] | None:
         try:
-            low, high = max([code(scope) for code in lows]), min([code(scope) for code in highs])
+            low, high = lowest(scope), highest(scope)
         except (Unknown, Undefined):
             below, above = _limits(lows, scope), _limits(highs, scope)
             if not (below and above):

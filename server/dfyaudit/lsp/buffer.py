@@ -103,6 +103,12 @@ class Buffer:
         keys = editing.unsettled(self._analysis, self.judgements, self._edited)
         return [key for key in keys if key not in self._abandoned]
 
+    def judgement_at(self, offset: int) -> dict[bytes, Judgement]:
+        """That of the first declaration that reaches the offset, under its key. Only while `analysed` is set."""
+        subjects = () if isinstance(self._analysis, str) else self._analysis.subjects
+        keys = [subject.judgement_key for subject in subjects if offset <= subject.places[1]]
+        return {key: self.judgements[key] for key in keys[:1]}
+
     def findings(self) -> Audited:
         """Those of the last round, in a report that has no declarations."""
         return Audited(self.uri, self.version, lines_of(self.text), self._report(editing.assemble_findings))

@@ -101,11 +101,9 @@ class Scheduler:
         """From the search's worker, where they cannot delay the next warning, unless the user would wait for it."""
         buffer = self._buffers[audited.uri]
         worker = self._workers.quick if urgent and self._is_running("search") else self._workers.search
-        overlays = self._document(buffer.path).overlays
+        overlays, on_show = self._document(buffer.path).overlays, buffer.judgement_at(start)
         try:
-            fixes = await worker.run(
-                partial(editing.fixes_at, buffer.path, overlays, start, end, {**buffer.judgements})
-            )
+            fixes = await worker.run(partial(editing.fixes_at, buffer.path, overlays, start, end, on_show))
         except Exception as error:
             _log.warning("No fixes: %s", _reason(error))
             return []

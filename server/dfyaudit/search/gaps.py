@@ -15,7 +15,7 @@ from dfyaudit.search.study import Study, Trial, lightest
 from dfyaudit.search.trivial import Trivial
 from dfyaudit.solve import Impossible, Model
 
-_FIRST_INPUTS = 10
+_INPUTS, _FEWER_INPUTS, _FIRST_INPUTS = 100, 50, 10
 _FIRST_STEPS = 10_000
 _LATER_STEPS = 30_000
 _MANY_EDITS, _FEW_EDITS = 28, 12
@@ -24,10 +24,10 @@ _TRIVIAL_DESPITE = (TIE, ORDER, FAILURE)
 
 
 def search(study: Study, *, thorough: bool = True) -> Outcome:
-    """Unless `thorough`, on the first few inputs alone. Those show most gaps, and give the same witness for them."""
+    """Unless `thorough`, on the first few inputs alone. Those show most gaps."""
     if _is_defined_outright(study):
         return Pinned(proved=True)
-    seconds, first = Seconds(study), list(study.trials(_FIRST_INPUTS))
+    seconds, first = Seconds(study, _INPUTS if thorough else _FEWER_INPUTS), list(study.trials(_FIRST_INPUTS))
     gap = _sweep(seconds, first, _FIRST_STEPS)
     if thorough and not gap and not seconds.loose:
         answer = study.prover.find_two()

@@ -19,8 +19,8 @@ from dfyaudit.solve import Impossible, Model
 class Seconds:
     """Each way of looking gives a plainly wrong result, or None. One that looks intended is only kept in `loose`."""
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(self, study: Study, inputs: int) -> None:
+        self.study, self._inputs = study, inputs
         self.latitude = Latitude(study, lambda: self.trials)
         self.loose: Second | None = None
         self.doubt: str | None = None
@@ -34,7 +34,7 @@ class Seconds:
 
     @cached_property
     def trials(self) -> list[Trial]:
-        return self.study.affordable()
+        return self.study.affordable(self._inputs)
 
     @cached_property
     def programs(self) -> list[Trivial]:

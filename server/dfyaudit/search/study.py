@@ -67,7 +67,7 @@ class Study:
                 return
             yield self._trials[number]
 
-    def affordable(self, count: int = 100, steps: int = 12_000) -> list[Trial]:
+    def affordable(self, count: int, steps: int = 12_000) -> list[Trial]:
         """As many inputs as these steps pay for, with the body run on each."""
         limit, found = self.evaluator.spent + steps, []
         for trial in self.trials(count):

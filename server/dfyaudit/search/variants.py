@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, combinations, islice, zip_longest
+from functools import lru_cache
+from itertools import chain, combinations, islice
 
 from dfyaudit.evaluate import Unknown
 from dfyaudit.evaluate.anatomy import Typed, components, is_plain_number, plainest
@@ -23,8 +25,6 @@ from dfyaudit.program.types import (
     base,
     field_types,
 )
-
-_NONE = object()
 
 
 class Pool:
@@ -61,7 +61,13 @@ def variants(value: Value, type: Type, pool: Pool, most: int) -> list[Value]:
 
 
 def interleaved(*groups: Iterable[Value]) -> Iterator[Value]:
-    return (item for item in chain.from_iterable(zip_longest(*groups, fillvalue=_NONE)) if item is not _NONE)
+    """One from each in turn. None is worked out ahead, as `zip_longest` would, since most callers want only a few."""
+    turns = deque(map(iter, groups))
+    while turns:
+        group = turns.popleft()
+        for item in islice(group, 1):
+            turns.append(group)
+            yield item
 
 
 def _variants(value: Value, shape: Type, pool: Pool, most: int) -> Iterable[Value]:
@@ -122,9 +128,10 @@ def _new_elements(type: Type, pool: Pool) -> list[Value]:
     return list(dict.fromkeys(elements))
 
 
-def _positions(count: int) -> list[int]:
+@lru_cache(maxsize=64)
+def _positions(count: int) -> tuple[int, ...]:
     """The ends first, where mistakes gather."""
-    return list(dict.fromkeys(i for i in (count - 1, 0, count // 2, *range(1, 7)) if 0 <= i < count))
+    return tuple(dict.fromkeys(i for i in (count - 1, 0, count // 2, *range(1, 7)) if 0 <= i < count))
 
 
 def _without_one(value: Value, shape: Collection) -> Iterator[Value]:
