@@ -22,7 +22,7 @@ from dfyaudit.workspace.files import absolute
 
 _ROUND_SECONDS = 0.5
 _ROUND_SECONDS_AFTER_EDIT = 0.025
-_FEWEST_LEFT_OUT = 150
+_FEWEST_LEFT_OUT = 60
 
 
 class Audited(Struct, frozen=True):
