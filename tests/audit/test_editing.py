@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 import pytest
 
 from dfyaudit import audit_paths
-from dfyaudit.audit.editing import Document, Round, analyse, assemble, prove, quiet_texts, settle, unsettled
+from dfyaudit.audit.editing import Document, Round, analyse, assemble, declaration_texts, prove, settle, unsettled
 from dfyaudit.syntax.tree import Span
 from dfyaudit.verifier import Verification
 
@@ -115,7 +115,7 @@ def test_a_round_leaves_out_what_was_quiet_and_the_next_makes_up_for_it(tmp_path
         method Loud() returns (r: int) { }"""
     before = analyse(editing(tmp_path / "main.dfy", text % "n == 1"))
     document = editing(tmp_path / "main.dfy", text % "true")
-    first = sent(analyse(document, sent(Round(quiet=quiet_texts(before, {}, None)))))
+    first = sent(analyse(document, sent(Round(quiet=frozenset(declaration_texts(before, {}, None).quiet)))))
     assert not first.complete
     assert [finding.declaration for finding in assemble(first, {}, None).findings] == ["Loud"]
 

@@ -360,6 +360,27 @@ def test_a_clause_does_not_look_into_a_type_that_importers_cannot(offers, how, i
 
 
 @pytest.mark.parametrize(
+    ("method", "clause"),
+    [
+        ("(x: nat) returns (r: Id) { r := x + 1; }", None),
+        ("(s: seq<Id>) returns (r: Id) requires |s| > 0 { r := s[0] + 1; }", None),
+        ("(x: Id) returns (r: Id) { r := x; }", "r == x"),
+        ("(x: Id) returns (r: Id) { r := x + x; }", "r == Double(x)"),
+    ],
+)
+def test_a_sealed_value_is_only_passed_on_as_its_own_type(offers, method, clause):
+    types = f"type Id = nat {POSITIVE} function Double(id: Id): Id {{ 2 * id }}"
+    found = offers(f"module M {{ export provides * {types} method Make{method} }}", "Make(")
+    assert next((title for title in found if "`ensures" in title), None) == (clause and f"Add `ensures {clause}`")
+
+
+def test_an_anonymous_constructor_is_exported_with_its_class(offers):
+    text = "module M { export reveals C class C { var n: int constructor (k: int) { n := k; } } }"
+    assert not any("`ensures" in title for title in offers(text, "constructor"))
+    assert "n == k" in first(offers(text.replace("reveals C", "reveals C provides C.n"), "constructor"))
+
+
+@pytest.mark.parametrize(
     ("body", "never"),
     [
         pytest.param("var e: seq<int> := []; r := |e| + |s|;", "|[]|", id="a display without a type"),

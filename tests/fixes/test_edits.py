@@ -84,8 +84,18 @@ def test_dafny_verifies_what_was_extracted(offers, dafny4, tmp_path):
     assert outcomes == dict.fromkeys([*outcomes, "Box.PutSpec", "TwiceSpec", "RestSpec", "ClearSpec"], "correct")
 
 
-def test_nothing_is_extracted_that_reads_beyond_a_bound_variable(offers):
-    text = CELLS.replace("c.n == 0", "c.n == 0 && c.next.n >= 0").replace("var n: int", "var n: int const next: Cell")
+@pytest.mark.parametrize(
+    ("type", "claim"),
+    [
+        ("set<Cell>", "forall c <- all :: c.next.n > 0"),
+        ("seq<seq<Cell>>", "forall row <- all :: forall c <- row :: c.n > 0"),
+        ("array?<Cell>", "all != null && all.Length > 0 && all[0].n > 0"),
+    ],
+)
+def test_nothing_is_extracted_whose_reads_cannot_be_listed(offers, type, claim):
+    text = (
+        f"class Cell {{ var n: int const next: Cell }} method M(all: {type}) returns (r: bool) ensures r <==> {claim}"
+    )
     assert not any(title.startswith("Extract") for title in offers(text, "ensures"))
 
 
@@ -95,6 +105,11 @@ def test_comments_move_with_their_clauses(offers):
         "ghost predicate UpSpec(x: int, y: int)\n{\n  && y > x // more\n  && y < x + 9 // not much\n}\n\n"
         "method Up(x: int) returns (y: int)\n  /* a */\n  ensures UpSpec(x, y)\n{ }"
     )
+
+
+def test_a_comment_is_kept_though_another_repeats_it(offers):
+    text = "method Up(x: int) returns (y: int)\n  ensures // so\n  y > x ensures y < 9 // so far\n  && y > 0\n{ }"
+    assert titled(offers(text, "ensures"), "Extract").endswith("\n  // so\n  ensures UpSpec(x, y)\n{ }")
 
 
 def test_a_clause_that_is_replaced_leaves_its_comments(offers):

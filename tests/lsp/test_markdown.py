@@ -36,6 +36,7 @@ def test_nothing_breaks_out_of_a_block(source):
         ("the body `r := [];` meets it", "the body `r := [];` meets it"),
         ("0 < x && x <= 2 * y", "0 < x && x <= 2 * y"),
         ("binds to is_sorted(r).", "binds to `is_sorted(r)`."),
+        ('for s = "a  b"\n  only', 'for `s = "a  b"` only'),
         ("see https://example.com", "see `https://example.com`"),
     ],
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from msgspec import structs
 
@@ -18,6 +18,13 @@ _NOT_RUN = Proof("not-run", "Dafny has not checked this text.", "Verify it with 
 _ILL_FORMED = "Dafny rejects its text, or that of something it uses"
 # These say what is written, which is so whether or not it means anything.
 _SYNTACTIC = frozenset({"unproved-assumption", "missing-ensures"})
+
+
+class Texts(NamedTuple):
+    """Those of the declarations judged so far, with findings and without. Two that are alike may put one in both."""
+
+    flagged: set[str]
+    quiet: set[str]
 
 
 def assemble(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> FileReport:
@@ -51,12 +58,12 @@ def assemble_findings(analysis: Analysis, judgements: Mapping[bytes, Judgement],
     )
 
 
-def quiet_texts(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> frozenset[str]:
-    """Those of the declarations on which there is nothing to show."""
-    texts: dict[bool, set[str]] = {True: set(), False: set()}
+def declaration_texts(analysis: Analysis, judgements: Mapping[bytes, Judgement], proofs: Proofs | None) -> Texts:
+    texts = Texts(set(), set())
     for subject, proof, judgement in _joined(analysis, judgements, proofs or Proofs()):
-        texts[bool(proof.notes or judgement.notes)].add(analysis.texts[analysis.path][slice(*subject.places[:2])])
-    return frozenset(texts[False] - texts[True])
+        group = texts.flagged if proof.notes or judgement.notes else texts.quiet
+        group.add(analysis.texts[analysis.path][slice(*subject.places[:2])])
+    return texts
 
 
 def _joined(

@@ -21,7 +21,7 @@ from threading import Event
 from msgspec import Struct
 
 from dfyaudit.audit.analysis import analysis_of, no_analysis
-from dfyaudit.audit.assembly import assemble, assemble_findings, quiet_texts
+from dfyaudit.audit.assembly import assemble, assemble_findings, declaration_texts
 from dfyaudit.audit.fixing import fixes_in
 from dfyaudit.audit.options import Options
 from dfyaudit.audit.outcomes import Inquiry
@@ -47,10 +47,10 @@ __all__ = [
     "analyse",
     "assemble",
     "assemble_findings",
+    "declaration_texts",
     "fixes_at",
     "load",
     "prove",
-    "quiet_texts",
     "settle",
     "unsettled",
 ]

@@ -47,7 +47,9 @@ def _outside(part: t.Part, frame: str) -> str:
     if bound is None:
         return frame
     collection = _ranges(part).get(bound)
-    if frame != bound.name or collection is None or getattr(base(collection.type), "kind", "") not in ("set", "seq"):
+    if frame != bound.name or not isinstance(base(bound.type), Array | Reference):
+        raise Unextractable
+    if collection is None or getattr(base(collection.type), "kind", "") not in ("set", "seq"):
         raise Unextractable
     return _path(collection)
 
@@ -56,6 +58,8 @@ def _objects(term: Term | None) -> str:
     """An expression that covers these objects, and that is defined in any state."""
     match term:
         case t.Op("index", (row, _)) if getattr(base(row.type), "kind", "seq") == "seq":
+            if getattr(base(row.type), "nullable", False):
+                raise Unextractable
             return _path(row) + "[..]" * isinstance(base(row.type), Array)
     return _path(term)
 

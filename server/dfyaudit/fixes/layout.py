@@ -44,12 +44,13 @@ class Layout:
         separator = self.newline + self._clause_margin(routine)
         if replacing:
             spans = [clause.span.shifted(offset) for clause in replacing]
-            comments = [comment for span in spans for comment in _comments(span.of(self.text))]
+            gaps = [gap for span in spans for gap in self._gaps(span)]
             if moved:
-                kept = "".join(clause.expressions[0].span.of(routine.entry.text) for clause in replacing)
-                comments = [comment for comment in comments if comment not in kept]
+                gone = {gap for each in replacing for gap in self._gaps(each.expressions[0].span.shifted(offset))}
+                gaps = [gap for gap in gaps if gap not in gone]
                 ends = (len(self.remark(routine, clause)) for clause in replacing)
                 spans = [Span(span.start, span.end + more) for span, more in zip(spans, ends, strict=True)]
+            comments = filter(None, (gap.of(self.text).strip() for gap in gaps))
             return [Edit(spans[0], separator.join([*comments, *clauses])), *map(self._removal, spans[1:])]
         written = routine.syntax.clauses
         before = [c for c in written if c.keyword == "ensures"] or [c for c in written if c.keyword != "decreases"]
@@ -77,6 +78,11 @@ class Layout:
         line = self._line(offset).of(self.text)
         return line[: len(line) - len(line.lstrip(" \t"))]
 
+    def _gaps(self, span: Span) -> list[Span]:
+        """What lies between its tokens."""
+        pairs = pairwise(tokens(span.of(self.text)))
+        return [Span(one.span.end, other.span.start).shifted(span.start) for one, other in pairs]
+
     def _clause_margin(self, routine: Routine) -> str:
         offset = routine.entry.offset
         starts = (offset + clause.span.start for clause in reversed(routine.syntax.clauses))
@@ -89,7 +95,9 @@ class Layout:
         if self._begins_line(span.start) and not rest.strip():
             following = self._lines.offset(self._lines.position(span.end)[0] + 1, 0)
             return Edit(Span(self._line(span.start).start, following), "")
-        return Edit(Span(span.start, last.end - len(rest.lstrip())), "")
+        if self._begins_line(span.start):
+            return Edit(Span(span.start, last.end - len(rest.lstrip())), "")
+        return Edit(Span(len(self.text[: span.start].rstrip(" \t")), span.end), "")
 
     def _comment_ending(self, line: Span) -> int | None:
         """Where the comment starts that ends with this line, if it has its lines to itself."""
@@ -107,11 +115,6 @@ class Layout:
         number, _ = self._lines.position(offset)
         start = self._lines.offset(number, 0)
         return Span(start, start + len(self._lines.line(number)))
-
-
-def _comments(text: str) -> list[str]:
-    gaps = (text[one.span.end : other.span.start].strip() for one, other in pairwise(tokens(text)))
-    return [gap for gap in gaps if gap]
 
 
 def line_end(text: str) -> str:

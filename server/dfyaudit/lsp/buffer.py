@@ -81,6 +81,8 @@ class Buffer:
             if analysis.complete:
                 self.judgements = {key: self.judgements[key] for key in analysis.judgement_keys}
                 self._abandoned &= self.judgements.keys()
+            else:
+                self._quiet -= editing.declaration_texts(analysis, self.judgements, self.proofs).flagged
         if isinstance(analysis, str) or analysis.complete:
             self.analysed.set()
 
@@ -121,7 +123,8 @@ class Buffer:
             self._contracts = lost | {each.name for each in report.declarations if has_contract(each)}
             self._audited = Audited(self.uri, self.version, lines_of(self.text), report, tuple(sorted(lost)))
             if isinstance(self._analysis, Analysis):
-                self._quiet = editing.quiet_texts(self._analysis, self.judgements, self.proofs)
+                texts = editing.declaration_texts(self._analysis, self.judgements, self.proofs)
+                self._quiet = frozenset(texts.quiet - texts.flagged)
         return self._audited
 
     def _report(self, assemble: Callable[[Analysis, dict[bytes, Judgement], Proofs | None], FileReport]) -> FileReport:

@@ -10,17 +10,17 @@ import re
 # A word runs on through a code span, a string or brackets, so that `s = [2, 1]` is kept in one piece.
 _WORD = re.compile(r'(?:\w+ = (?=["[]))?(?:`[^`]+`|"(?:\\.|[^"\\]){0,200}"|\[(?:[^][]|\[[^][]*\]){0,200}\]|\S)+')
 _PUNCTUATED = re.compile(r"(\(?)(.+?)([.,;:)]?[.,;:]?)")
-_MARKUP = re.compile(r"[][\\`*_<>&~$@]|://|www\.")
+_MARKUP = re.compile(r"[][\\`*_<>&~$@]|://|www\.|  ")
 _OPERATOR = re.compile(r"[<>=&*]+")
 
 
 def text(sentence: str) -> str:
     """One line's worth, to follow something else on its line. The sentence's own code spans are kept."""
-    return _WORD.sub(lambda word: _word(word[0]), " ".join(sentence.split()))
+    return _WORD.sub(lambda word: _word(word[0]), _on_one_line(sentence))
 
 
 def code(source: str) -> str:
-    source = " ".join(source.split())
+    source = _on_one_line(source)
     fence, padding = _fence(source, 1), " " * ("`" in source)
     return f"{fence}{padding}{source}{padding}{fence}"
 
@@ -33,6 +33,11 @@ def block(source: str) -> str:
 def without_links(message: str) -> str:
     """Messages and progress are plain text by the protocol, yet VS Code makes links of `[label](command:...)`."""
     return message.replace("](", "] (")
+
+
+def _on_one_line(source: str) -> str:
+    """Spaces alone are left as they are, since they may be inside a string."""
+    return re.sub(r"\s+", lambda space: space[0] if set(space[0]) == {" "} else " ", source).strip()
 
 
 def _word(word: str) -> str:

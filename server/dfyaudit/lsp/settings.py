@@ -15,9 +15,9 @@ class Settings(msgspec.Struct, frozen=True, rename="camel"):
 def read_settings(sent: object) -> Settings | None:
     """From `initializationOptions` or a configuration change, with or without the `dfyaudit` section around them.
 
-    None when nothing was sent. Raises `msgspec.ValidationError`.
+    None when none of ours was sent. Raises `msgspec.ValidationError`.
     """
     if isinstance(sent, dict):
-        sent = sent.get("dfyaudit", sent)
+        sent = sent.get("dfyaudit", {key: sent[key] for key in sent.keys() & Settings.__struct_encode_fields__})
     # Lua cannot tell an empty table from an empty list.
     return msgspec.convert(sent, Settings) if sent else None
