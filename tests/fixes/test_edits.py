@@ -107,6 +107,11 @@ def test_comments_move_with_their_clauses(offers):
     )
 
 
+def test_clauses_that_share_a_line_go_with_it(offers):
+    text = "method Up(x: int) returns (y: int)\n  ensures y > x\n  ensures y < 9 ensures y != 3\n{ }"
+    assert titled(offers(text, "ensures"), "Extract").endswith("(y: int)\n  ensures UpSpec(x, y)\n{ }")
+
+
 def test_a_comment_is_kept_though_another_repeats_it(offers):
     text = "method Up(x: int) returns (y: int)\n  ensures // so\n  y > x ensures y < 9 // so far\n  && y > 0\n{ }"
     assert titled(offers(text, "ensures"), "Extract").endswith("\n  // so\n  ensures UpSpec(x, y)\n{ }")

@@ -51,7 +51,7 @@ class Layout:
                 ends = (len(self.remark(routine, clause)) for clause in replacing)
                 spans = [Span(span.start, span.end + more) for span, more in zip(spans, ends, strict=True)]
             comments = filter(None, (gap.of(self.text).strip() for gap in gaps))
-            return [Edit(spans[0], separator.join([*comments, *clauses])), *map(self._removal, spans[1:])]
+            return [Edit(spans[0], separator.join([*comments, *clauses])), *map(self._removal, self._merged(spans[1:]))]
         written = routine.syntax.clauses
         before = [c for c in written if c.keyword == "ensures"] or [c for c in written if c.keyword != "decreases"]
         end = offset + (before[-1].span if before else routine.syntax.signature_span).end
@@ -87,6 +87,14 @@ class Layout:
         offset = routine.entry.offset
         starts = (offset + clause.span.start for clause in reversed(routine.syntax.clauses))
         return next(map(self.margin, filter(self._begins_line, starts)), self.margin(offset) + self.step(routine))
+
+    def _merged(self, spans: list[Span]) -> list[Span]:
+        """Neighbours on one line become one, since each removal takes some of the space around it."""
+        merged = spans[:1]
+        for span in spans[1:]:
+            is_next = not self.text[merged[-1].end : span.start].strip(" \t")
+            merged.append(Span(merged.pop().start, span.end) if is_next else span)
+        return merged
 
     def _removal(self, span: Span) -> Edit:
         """With its lines, if it has them to itself."""
