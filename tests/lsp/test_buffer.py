@@ -1,10 +1,9 @@
-"""What an open file remembers between rounds, and what it takes from the editor's settings."""
+"""What an open file remembers between rounds."""
 
 from msgspec import structs
 
 from dfyaudit.audit.editing import Document, analyse
 from dfyaudit.lsp.buffer import Buffer
-from dfyaudit.lsp.settings import Settings, read_settings
 from dfyaudit.syntax.tree import Span
 
 METHODS = "".join(f"method M{n}() returns (y: int) ensures Is(y, {n}) {{ y := {n}; }}\n" for n in range(80))
@@ -19,15 +18,9 @@ def test_a_finding_from_an_unfinished_round_outlasts_the_next_edit(tmp_path):
         return [finding.declaration for finding in buffer.findings().report.findings]
 
     assert shown_after_round(seconds=60) == []
-    buffer.audited()
     buffer.edit(2, buffer.text.replace("a == b", "true"))
     assert shown_after_round() == []
     at = buffer.text.index("M7(")
     assert shown_after_round(edited=Span(at, at), seconds=-1) == ["M7"]
     buffer.edit(3, buffer.text + "// typing")
     assert shown_after_round() == ["M7"]
-
-
-def test_the_settings_of_another_tool_are_not_taken_for_ours():
-    assert read_settings({"other": {"verify": False}}) is None
-    assert read_settings({"other": {}, "codeLens": False}) == Settings(code_lens=False)

@@ -98,14 +98,13 @@ class Layout:
 
     def _removal(self, span: Span) -> Edit:
         """With its lines, if it has them to itself."""
-        last = self._line(span.end)
-        rest = self.text[span.end : last.end]
-        if self._begins_line(span.start) and not rest.strip():
-            following = self._lines.offset(self._lines.position(span.end)[0] + 1, 0)
-            return Edit(Span(self._line(span.start).start, following), "")
-        if self._begins_line(span.start):
-            return Edit(Span(span.start, last.end - len(rest.lstrip())), "")
-        return Edit(Span(len(self.text[: span.start].rstrip(" \t")), span.end), "")
+        if not self._begins_line(span.start):
+            return Edit(Span(len(self.text[: span.start].rstrip(" \t")), span.end), "")
+        end = self._line(span.end).end
+        if rest := self.text[span.end : end].lstrip():
+            return Edit(Span(span.start, end - len(rest)), "")
+        following = self._lines.offset(self._lines.position(span.end)[0] + 1, 0)
+        return Edit(Span(self._line(span.start).start, following), "")
 
     def _comment_ending(self, line: Span) -> int | None:
         """Where the comment starts that ends with this line, if it has its lines to itself."""

@@ -81,8 +81,6 @@ class Buffer:
             if analysis.complete:
                 self.judgements = {key: self.judgements[key] for key in analysis.judgement_keys}
                 self._abandoned &= self.judgements.keys()
-            else:
-                self._quiet -= editing.declaration_texts(analysis, self.judgements, self.proofs).flagged
         if isinstance(analysis, str) or analysis.complete:
             self.analysed.set()
 
@@ -112,7 +110,10 @@ class Buffer:
         return {key: self.judgements[key] for key in keys[:1]}
 
     def findings(self) -> Audited:
-        """Those of the last round, in a report that has no declarations."""
+        """Those of the last round, in a report that has no declarations. They are taken to be on show from now on."""
+        if isinstance(self._analysis, Analysis):
+            texts = editing.declaration_texts(self._analysis, self.judgements, self.proofs)
+            self._quiet = frozenset(texts.quiet if self._analysis.complete else self._quiet) - texts.flagged
         return Audited(self.uri, self.version, lines_of(self.text), self._report(editing.assemble_findings))
 
     def audited(self) -> Audited:
@@ -122,9 +123,6 @@ class Buffer:
             lost = set() if report.parsed else self._contracts - {each.name for each in report.declarations}
             self._contracts = lost | {each.name for each in report.declarations if has_contract(each)}
             self._audited = Audited(self.uri, self.version, lines_of(self.text), report, tuple(sorted(lost)))
-            if isinstance(self._analysis, Analysis):
-                texts = editing.declaration_texts(self._analysis, self.judgements, self.proofs)
-                self._quiet = frozenset(texts.quiet - texts.flagged)
         return self._audited
 
     def _report(self, assemble: Callable[[Analysis, dict[bytes, Judgement], Proofs | None], FileReport]) -> FileReport:
